@@ -1,0 +1,90 @@
+"""Cut lines of text into fields, whatever separates them."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from dependence.errors import InputError
+
+SEPARATORS = ("\t", ";", "|", ",", " ")
+# Joins fields that may themselves hold any of the separators.
+UNIT_SEPARATOR = "\x1f"
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows of a file that are not empty. Their fields stay joined, which saves memory."""
+
+    name: str
+    texts: list[str]
+    line_numbers: list[int]
+    joiner: str = UNIT_SEPARATOR
+    separator: str = ""
+
+    def fields(self, row: int) -> list[str]:
+        return [field.strip() for field in self.texts[row].split(self.joiner)]
+
+
+def rows_of(name: str, numbered: list[tuple[int, str]], joiner: str, separator: str = "") -> Rows:
+    blank = f" \t\u00a0{joiner}"
+    kept = [row for row in numbered if row[1].lstrip(blank) and not row[1].startswith("```")]
+    if not kept:
+        raise InputError(f"{name} is empty.")
+    return Rows(name, [text for _, text in kept], [line for line, _ in kept], joiner, separator)
+
+
+def split_rows(name: str, lines: list[str], separator: str | None, first_line: int = 1) -> Rows:
+    if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0] if lines else ""):
+        lines, first_line, separator = lines[1:], first_line + 1, separator or declared[1]
+    separator = separator or guess_separator(lines)
+    if separator == " ":
+        lines = [" ".join(line.split()) for line in lines]
+    if not any('"' in line for line in lines):
+        return rows_of(name, list(enumerate(lines, first_line)), separator, separator)
+
+    # Quotes in a comment need not pair up.
+    reader = csv.reader(
+        (line.replace('"', "") if line.startswith("# ") else line + "\n" for line in lines),
+        delimiter=separator,
+        skipinitialspace=True,
+    )
+    numbered, start = [], 0
+    try:
+        for fields in reader:
+            if reader.line_num > start + 1 and lines[reader.line_num - 1].count('"') % 2 == 0:
+                raise csv.Error
+            numbered.append((first_line + start, UNIT_SEPARATOR.join(fields)))
+            start = reader.line_num
+    except csv.Error as error:
+        raise InputError(
+            f"Line {first_line + start} of {name} opens a quotation mark that is never closed."
+        ) from error
+    return rows_of(name, numbered, UNIT_SEPARATOR, separator)
+
+
+def guess_separator(lines: list[str]) -> str:
+    """The separator that cuts the most lines into the same number of fields."""
+    head = [line for line in lines[:200] if line.strip() and not line.startswith(("#", "```"))]
+    head = [re.sub(r'"[^"]*"', "q", line).strip(" ") for line in head[:30]]
+    if 2 * sum("\t" in line for line in head) > len(head):
+        return "\t"
+
+    def agreement(separator: str) -> float:
+        if separator == " ":
+            if any(re.search("[,;] ", line) for line in head[-2:]):
+                return 0
+            counts = Counter(len(line.split()) - 1 for line in head)
+        else:
+            counts = Counter(line.count(separator) for line in head)
+        # R writes a header that is one field short.
+        return max(
+            (
+                times + (count > 1 and counts[count - 1] > 0)
+                for count, times in counts.items()
+                if count
+            ),
+            default=0,
+        )
+
+    return max(SEPARATORS, key=agreement)

@@ -1,0 +1,140 @@
+"""Where bytes come from, and how many are accepted."""
+
+import io
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+from typing import IO
+
+from dependence.errors import InputError
+
+MAX_VALUES = 150_000_000
+MAX_BYTES = 3_000_000_000
+MAX_LINES = 5_000_000
+_CHUNK_BYTES = 1 << 22
+_PACKED_SUFFIXES = {
+    ".gz": "gzip",
+    ".bgz": "gzip",
+    ".bz2": "bz2",
+    ".xz": "xz",
+    ".zip": "zip",
+    ".zst": "zstd",
+}
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file held in memory: an upload, or pasted cells under any name."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+
+Source = str | os.PathLike[str] | Upload
+
+
+def as_list(sources: Source | Sequence[Source] | None) -> list[Source]:
+    if sources is None:
+        return []
+    listed = list(sources) if isinstance(sources, list | tuple) else [sources]
+    for source in listed:
+        if not isinstance(source, str | os.PathLike | Upload):
+            raise InputError(f"Give a path or an Upload, not a {type(source).__name__}.")
+    return listed
+
+
+def name_of(source: Source) -> str:
+    return source.name if isinstance(source, Upload) else PurePath(source).name
+
+
+def suffix_of(source: Source) -> str:
+    """The lower-case extension that says what a file holds: ``.tsv`` for ``a.TSV.gz``."""
+    path = PurePath(name_of(source).lower())
+    return PurePath(path.stem).suffix if path.suffix in _PACKED_SUFFIXES else path.suffix
+
+
+def check_size(name: str, values: int) -> None:
+    if values > MAX_VALUES:
+        raise InputError(
+            f"{name} holds more than the limit of {MAX_VALUES:,} values. "
+            "Keep fewer features or samples in it."
+        )
+
+
+@contextmanager
+def reading(source: Source, kind: str) -> Iterator[None]:
+    """Report a library's failure on a damaged file, whatever its type, as an InputError."""
+    try:
+        yield
+    except InputError:
+        raise
+    except FileNotFoundError as error:
+        raise InputError(f"There is no file {source}.") from error
+    except Exception as error:
+        reason = str(error) or type(error).__name__
+        raise InputError(f"{name_of(source)} could not be read as {kind}: {reason}") from error
+
+
+@contextmanager
+def _unpacked(source: Source) -> Iterator[IO[bytes]]:
+    from fsspec.compression import compr
+
+    unpack = compr[_PACKED_SUFFIXES.get(PurePath(name_of(source)).suffix.lower())]
+    with (
+        reading(source, "a file"),
+        io.BytesIO(source.data)
+        if isinstance(source, Upload)
+        else Path(source).expanduser().open("rb") as stored,
+        unpack(stored, mode="rb") as stream,
+    ):
+        yield stream
+
+
+def read_bytes(source: Source, *, is_text: bool = False) -> bytes:
+    """The unpacked content. It is measured first, so that a refusal needs no memory."""
+    name = name_of(source)
+    size = lines = 0
+    values = 0.0
+    with _unpacked(source) as stream:
+        while chunk := stream.read(_CHUNK_BYTES):
+            size += len(chunk)
+            if is_text:
+                lines += chunk.count(b"\n")
+                values += _separators_in(chunk)
+            check_size(name, int(values))
+            if size > MAX_BYTES or lines > MAX_LINES:
+                raise InputError(
+                    f"{name} is past the limit of {MAX_BYTES / 1e9:g} GB or {MAX_LINES:,} lines "
+                    "when unpacked. Keep fewer features or samples in it."
+                )
+    if not size:
+        raise InputError(f"{name} is empty.")
+    with _unpacked(source) as stream:
+        return stream.read(size)
+
+
+def _separators_in(chunk: bytes) -> float:
+    """An estimate from the chunk's end; the table's exact size is checked once it is known."""
+    end = chunk[-(1 << 15) :]
+    count = end.count(b"\t") or end.count(b";") or end.count(b",") or len(end.split())
+    return count * len(chunk) / len(end)
+
+
+def read_lines(source: Source, encoding: str | None = None) -> list[str]:
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(
+        read_bytes(source, is_text=True),
+        known_definite_encodings=[encoding] if encoding else [],
+        user_encodings=["utf-8", "windows-1252", "latin-1"],
+    ).unicode_markup
+    if not text or "\0" in text:
+        raise InputError(
+            f"{name_of(source)} holds no readable text. If it is compressed, a workbook or in "
+            "another binary format, give it its usual extension, such as .gz or .xlsx."
+        )
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.split("\n")

@@ -1,0 +1,187 @@
+"""Find the header and the body among a file's rows, and hold them as text and as numbers."""
+
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dependence.data.numerals import guess_decimal, parse_block, parse_texts
+from dependence.data.rows import Rows
+from dependence.data.sources import check_size
+from dependence.data.vocabulary import names_ids
+from dependence.data.wording import counted, some
+from dependence.errors import InputError
+
+_BLOCK_CELLS = 250_000
+_SAMPLED_CELLS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A rectangle of cells under a header. A word is a cell that is neither number nor missing."""
+
+    name: str
+    header: list[str]
+    cells: pa.ChunkedArray
+    values: NDArray[np.float64]
+    is_word: NDArray[np.bool_]
+    line_numbers: list[int]
+    decimal: str
+    separator: str
+    notes: list[str]
+
+    def column(self, position: int) -> list[str]:
+        return pc.utf8_trim_whitespace(pc.list_element(self.cells, position)).to_pylist()
+
+    def row(self, position: int) -> list[str]:
+        return [cell.strip() for cell in self.cells[position].as_py()]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The header, and which rows lie under it."""
+
+    header: list[str]
+    texts: list[str]
+    line_numbers: list[int]
+    notes: list[str]
+
+
+def _filled(fields: list[str]) -> int:
+    return len(fields) - fields.count("")
+
+
+def _has_numbers(fields: list[str]) -> bool:
+    return bool(np.isfinite(parse_texts(fields[:50])[0]).any())
+
+
+def _find_header(rows: Rows) -> int:
+    first = next((at for at, text in enumerate(rows.texts) if text[0] != "#"), None)
+    if first is None:
+        raise InputError(f"{rows.name} holds only comments.")
+    head = [rows.fields(at) for at in range(first, min(first + 20, len(rows.texts)))]
+    width = max(map(_filled, head[len(head) // 2 :]))
+
+    def is_full(fields: list[str]) -> bool:
+        is_title = _filled(fields) == 1 and fields[0] != "" and width > 1
+        is_detail = _filled(fields) == 2 and fields[0] != "" and len(fields) == 2 and width > 3
+        return 2 * _filled(fields) >= width and not is_title and not is_detail
+
+    full = [at for at, fields in enumerate(head) if is_full(fields)] or [0]
+    if names_ids(next(filter(None, head[full[0]]))):
+        return first + full[0]
+    for at in full[1:6]:
+        if names_ids(head[at][0]) and not _has_numbers(head[at]):
+            return first + at
+    # QIIME and BED put a # before the header itself.
+    comments = [at for at in range(first) if not rows.texts[at].startswith("#q2:")]
+    if comments and full[0] == 0:
+        last = rows.fields(comments[-1])
+        is_wide = len(last) >= len(head[0]) and is_full(last)
+        if is_wide and (names_ids(last[0]) or (_has_numbers(head[0]) and not _has_numbers(last))):
+            return comments[-1]
+    # Over a single column, R's short header is one word, directly above the data.
+    if full[0] == 1 and width == 2 and len(head[0]) == 1 and " " not in head[0][0]:
+        return first
+    return first + full[0]
+
+
+def find_layout(rows: Rows) -> Layout:
+    top = _find_header(rows)
+    header, joiner = rows.fields(top), rows.joiner
+    header[0] = header[0].removeprefix("#").strip()
+    notes = []
+    if any(text[0] != "#" for text in rows.texts[:top]):
+        notes.append(
+            f"Skipped the text above the header, line {rows.line_numbers[top]} of {rows.name}."
+        )
+
+    texts, lines = rows.texts[top + 1 :], rows.line_numbers[top + 1 :]
+    is_data = [
+        text[0] != "#" or (_filled(text.split(joiner)) > 1 and not text.startswith(("# ", "#q2:")))
+        for text in texts
+    ]
+    texts, lines = list(compress(texts, is_data)), list(compress(lines, is_data))
+    if not texts:
+        raise InputError(f"{rows.name} has a header but no rows of data under it.")
+
+    first = [text.split(joiner) for text in texts[:20]]
+    usual = Counter(map(len, first)).most_common(1)[0][0]
+    is_short = usual == len(header) + 1 and header[-1] != "" and not names_ids(header[0])
+    if is_short and any(fields[-1].strip() for fields in first):
+        header.insert(0, "")
+    while not header[-1] and len(header) > usual:
+        header.pop()
+    check_size(rows.name, len(texts) * len(header))
+    return Layout(header, texts, lines, notes)
+
+
+def fit_row(rows: Rows, layout: Layout, at: int, pad: bool) -> list[str]:
+    """One row, as wide as the header. Only with ``pad`` may it stop short, as typed rows do."""
+    fields, width = layout.texts[at].split(rows.joiner), len(layout.header)
+    named = max(position for position, name in enumerate(["ID", *layout.header]) if name)
+    if "".join(fields[width:]).strip() or (len(fields) < named and not pad):
+        raise InputError(
+            f"Line {layout.line_numbers[at]} of {rows.name} has {counted(len(fields), 'field')}, "
+            f"but the header has {width}. Look for a stray or missing separator on that line."
+        )
+    return fields[:width] + [""] * (width - len(fields))
+
+
+def text_table(rows: Rows) -> tuple[pd.DataFrame, list[str]]:
+    """A table of labels, every cell as trimmed text, and the notes on reading it."""
+    layout = find_layout(rows)
+    body = [
+        [field.strip() for field in fit_row(rows, layout, at, pad=True)]
+        for at in range(len(layout.texts))
+    ]
+    return pd.DataFrame(body, columns=layout.header, dtype=object), layout.notes
+
+
+def number_table(rows: Rows, decimal: str | None = None) -> Table:
+    layout = find_layout(rows)
+    texts, width, notes = layout.texts, len(layout.header), layout.notes
+    footer = []
+    while len(texts) > 1 and width > 2 and " " in texts[-1] and rows.joiner not in texts[-1]:
+        footer.append(texts.pop())
+    if footer:
+        notes.append(f"Skipped the text under the table: {some(footer[::-1], 2)}")
+
+    spread = texts[:: max(1, len(texts) * width // _SAMPLED_CELLS)]
+    sampled = [cell for text in spread for cell in text.split(rows.joiner)[1:_SAMPLED_CELLS]]
+    mark = decimal or guess_decimal(sampled, rows.name, rows.separator)
+    if mark == ",":
+        notes.append(f"Read the commas in the numbers of {rows.name} as decimal marks.")
+
+    values, is_word = np.empty((len(texts), width)), np.empty((len(texts), width), bool)
+    step = max(2, _BLOCK_CELLS // width)
+
+    def read_block(start: int) -> pa.Array:
+        block = slice(start, start + step)
+        cells = pc.split_pattern(pa.array(texts[block], pa.string()), rows.joiner)
+        if (pc.list_value_length(cells).to_numpy() != width).any():
+            fitted = [fit_row(rows, layout, at, pad=False) for at in range(len(texts))[block]]
+            cells = pa.array(fitted, cells.type)
+        numbers, words = parse_block(cells.flatten(), width, mark)
+        values[block], is_word[block] = numbers.reshape(-1, width), words.reshape(-1, width)
+        return cells
+
+    with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
+        cells = pa.chunked_array(list(pool.map(read_block, range(0, len(texts), step))))
+    return Table(
+        rows.name,
+        layout.header,
+        cells,
+        values,
+        is_word,
+        layout.line_numbers,
+        mark,
+        rows.separator,
+        notes,
+    )

@@ -1,0 +1,83 @@
+"""The names that the field gives to columns and IDs, on which the guesses rest."""
+
+import re
+from collections.abc import Sequence
+
+_ID = r"(ids?|identifiers?|names?|symbols?|barcodes?|accession|no|number)?"
+_FEATURE_ID = re.compile(
+    r"(gene|genes|probe|probeset|transcript|feature|snp|snps|rs|variant|marker|mirna|protein"
+    rf"|peptide|metabolite|otu|asv|taxon|cpg|hugo|hgnc|ensembl(gene)?|tracking|target){_ID}"
+    r"|symbol|idref|compositeelementref"
+)
+_SAMPLE_ID = re.compile(
+    rf"(sample|samples|patient|subject|individual|specimen|donor|cell|site|mouse|animal){_ID}"
+    r"|iid|barcode|run"
+)
+_FEATURE_ANNOTATION = re.compile(
+    r"(entrez|ncbi)(gene)?(id)?|(gene|transcript|effective|exon)?length|width|gc(content)?"
+    r"|chr|chrom|chromosome(name)?|(gene|chrom|tx)?(start|end|stop)(position)?|pos|position|bp|cm"
+    r"|strand|(gene)?(description|biotype|type)|locus|ref|alt|maf|gid|pid|g?weight"
+    r"|total|sum|mean|average|basemean|aveexpr|log2?(fc|foldchange)|lfcse|p(val|value|adj)|fdr"
+)
+_SAMPLE_ANNOTATION = re.compile(
+    r"group|class|label|target|outcome|status|condition|treatment|response|phenotype|diagnosis"
+    r"|disease|case|sex|gender|age|batch|plate|replicate|stage|grade|time(point)?|days?|hours?|dose"
+)
+_FEATURE = re.compile(
+    r"ENS[A-Z]*[GTP]\d{6}|rs\d+|cg\d{6}|ILMN_|[NX][MR]_\d|hsa-|MIMAT|.*_at$|(gene|snp|g)[ _]?\d+$"
+    r"|(TP53|ACTB|GAPDH|EGFR|MYC|BRCA[12]|XIST)$",
+    re.IGNORECASE,
+)
+_SAMPLE = re.compile(
+    r"TCGA\W|GTEX\W|GSM\d|[SED]RR\d|(NA|HG)\d{5}|.*\.bam$"
+    r"|(s|sample|patient|subject|mouse|ctrl|control|case|tumou?r|normal|wt|ko)[ _.-]?\d+$",
+    re.IGNORECASE,
+)
+# Totals typed under a table, and the counters that HTSeq and STAR add to the genes.
+_SUMMARY_ROW = re.compile(
+    r"(?i:(grand )?totals?|sum):?|__[a-z_A-Z]+|N_(unmapped|multimapping|noFeature|ambiguous)"
+)
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_DATE = re.compile(
+    rf"\d\d?[-. ]{_MONTH}(-\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d( 00:00:00)?|\d\d?/\d\d?/\d{{2,4}}",
+    re.IGNORECASE,
+)
+
+
+def _is_named(pattern: re.Pattern[str], heading: str) -> bool:
+    return bool(pattern.fullmatch(re.sub(r"[\W_]", "", heading.casefold())))
+
+
+def names_features(heading: str) -> bool:
+    return _is_named(_FEATURE_ID, heading)
+
+
+def names_samples(heading: str) -> bool:
+    return _is_named(_SAMPLE_ID, heading)
+
+
+def names_ids(heading: str) -> bool:
+    return names_features(heading) or names_samples(heading) or heading.lower() in ("id", "name")
+
+
+def describes_features(heading: str) -> bool:
+    return _is_named(_FEATURE_ANNOTATION, heading) or names_ids(heading)
+
+
+def describes_samples(heading: str) -> bool:
+    return _is_named(_SAMPLE_ANNOTATION, heading) or names_ids(heading)
+
+
+def feature_likeness(ids: Sequence[str]) -> float:
+    """From −1 when all the IDs look like those of samples, to 1 when all look like features."""
+    first = ids[:200]
+    votes = [bool(_FEATURE.match(name)) - bool(_SAMPLE.match(name)) for name in first]
+    return sum(votes) / max(len(first), 1)
+
+
+def is_summary_row(name: str) -> bool:
+    return bool(_SUMMARY_ROW.fullmatch(name))
+
+
+def is_date(name: str) -> bool:
+    return bool(_DATE.fullmatch(name))
