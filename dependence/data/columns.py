@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from typing import get_args
 
 import numpy as np
@@ -9,71 +10,77 @@ import pandas as pd
 
 from dependence.data.dataset import ColumnType, Draft
 from dependence.data.matrices import position_of
-from dependence.data.numerals import MISSING_LABELS, guess_decimal, parse_texts
-from dependence.data.wording import some
+from dependence.data.numerals import MISSING_LABELS, Parsed, guess_decimal, parse_texts
+from dependence.data.vocabulary import numbers_are_labels
+from dependence.data.wording import counted, some
 from dependence.errors import InputError
 
 # Above this share of numbers, the other cells are stray remarks such as ">90".
 _NUMERIC_SHARE = 0.8
 
 
-def typed_columns(texts: pd.DataFrame, draft: Draft) -> pd.DataFrame:
-    """Numbers as floats, groups as categories, and identifiers as text."""
+def typed_columns(
+    texts: pd.DataFrame, draft: Draft, categorical: Collection[str] = ()
+) -> pd.DataFrame:
+    """Numbers as floats, groups as categories, and identifiers as text.
+
+    ``categorical`` names the columns that their file declares as groups.
+    """
     chosen = draft.options.column_types or {}
     for name, kind in chosen.items():
         position_of(name, list(texts.columns), "The sample sheet")
         if kind not in get_args(ColumnType):
             raise InputError(f"A column's type is one of {some(get_args(ColumnType))}, not {kind}.")
+    kinds: dict[str, ColumnType] = {**dict.fromkeys(categorical, "classes"), **chosen}
     columns = {
-        name: _typed(name, texts[name].fillna("").tolist(), chosen.get(name), draft)
+        name: _typed(name, texts[name].fillna("").tolist(), kinds.get(name), draft)
         for name in texts.columns
     }
     return pd.DataFrame(columns, index=range(len(texts))).set_axis(texts.index)
 
 
 def _typed(name: str, cells: list[str], kind: ColumnType | None, draft: Draft) -> pd.Series:
-    labels = [None if cell.casefold() in MISSING_LABELS else cell for cell in cells]
-    present = [label for label in labels if label is not None]
-    if kind in (None, "numeric") and (numbers := _numbers(name, cells, kind, draft)) is not None:
-        return numbers
+    values, is_word = _numbers(name, cells, kind, draft)
+    is_missing = np.isnan(values)
+    if kind == "numeric" or (kind is None and _is_measured(name, cells, values, is_word)):
+        if is_missing.all():
+            raise InputError(f"{name} holds no numbers, so it cannot be numeric.")
+        if is_word.any():
+            words = some(dict.fromkeys(cells[at] for at in np.flatnonzero(is_word)))
+            draft.notes.append(f"In {name}, these are not numbers and count as missing: {words}.")
+        return pd.Series(values)
+
+    # A dash is a missing value among numbers, but a group beside a plus.
+    if is_word.any():
+        is_missing = np.array([cell.casefold() in MISSING_LABELS for cell in cells])
+    labels = pd.Series(cells, dtype="str").mask(is_missing)
     if kind != "identifier":
-        spelling = _one_spelling(name, present, draft)
-        labels = [label and spelling[label] for label in labels]
-    distinct = set(labels) - {None}
-    if kind == "binary" and len(distinct) != 2:
-        raise InputError(f"{name} has {len(distinct)} different values, so it is not binary.")
-    if kind == "identifier" or (kind is None and len(distinct) == len(present) > 2):
-        return pd.Series(labels, dtype="str")
-    return pd.Series(labels, dtype="str").astype("category")
+        labels = labels.map(_one_spelling(name, labels.dropna().tolist(), draft)).astype("str")
+    distinct = labels.nunique()
+    if kind == "binary" and distinct != 2:
+        raise InputError(f"{name} has {counted(distinct, 'different value')}, so it is not binary.")
+    if kind == "identifier" or (kind is None and distinct == labels.count() > 2):
+        return labels
+    return labels.astype("category")
 
 
-def _numbers(
-    name: str, cells: list[str], kind: ColumnType | None, draft: Draft
-) -> pd.Series | None:
-    """The column as numbers, unless it reads better as labels."""
+def _numbers(name: str, cells: list[str], kind: ColumnType | None, draft: Draft) -> Parsed:
     try:
         decimal = draft.options.sheet_decimal or guess_decimal(cells, f"the column {name}", "")
     except InputError as doubt:
-        if kind:
+        if kind == "numeric":
             raise
+        # One doubtful column should not keep the rest of the sheet from loading.
         draft.notes.append(f"{doubt} Until then it is read as text.")
-        return None
-    values, is_word = parse_texts(cells, decimal)
+        return np.full(len(cells), np.nan), np.ones(len(cells), bool)
+    return parse_texts(cells, decimal)
+
+
+def _is_measured(name: str, cells: list[str], values: np.ndarray, is_word: np.ndarray) -> bool:
     found = values[~np.isnan(values)]
-    if kind is None:
-        is_code = any(re.match(r"0\d+$", cell) for cell in cells)
-        if (
-            is_code
-            or len(set(found)) <= 2
-            or len(found) < _NUMERIC_SHARE * (len(found) + is_word.sum())
-        ):
-            return None
-    elif not len(found):
-        raise InputError(f"{name} holds no numbers, so it cannot be numeric.")
-    if is_word.any():
-        words = dict.fromkeys(cells[at] for at in np.flatnonzero(is_word))
-        draft.notes.append(f"In {name}, these are not numbers and count as missing: {some(words)}.")
-    return pd.Series(values)
+    is_code = numbers_are_labels(name) or any(re.match(r"0\d+$", cell) for cell in cells)
+    is_mostly_numbers = len(found) >= _NUMERIC_SHARE * (len(found) + is_word.sum())
+    return bool(is_mostly_numbers and not is_code and len(set(found)) > 2)
 
 
 def _one_spelling(name: str, labels: list[str], draft: Draft) -> dict[str, str]:

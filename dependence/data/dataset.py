@@ -7,6 +7,9 @@ from typing import Literal
 
 import pandas as pd
 
+from dependence.data.wording import some
+from dependence.errors import InputError
+
 Orientation = Literal["features-in-rows", "samples-in-rows"]
 ColumnType = Literal["binary", "classes", "numeric", "identifier", "constant"]
 
@@ -58,6 +61,15 @@ class Draft:
     notes: list[str] = field(default_factory=list)
     guesses: dict[str, object] = field(default_factory=dict)
     choices: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def choose(self, option: str, among: Sequence[str], default: str, where: str) -> str:
+        """The value given for an option, or else the default; either is put on record."""
+        chosen = getattr(self.options, option) or default
+        noun = option.removeprefix("sheet_").replace("id_", "")
+        if chosen not in among:
+            raise InputError(f"{where} has no {noun} named {chosen}. It has: {some(among, 10)}.")
+        self.guesses[option], self.choices[option] = chosen, tuple(among)
+        return chosen
 
 
 def column_type(column: pd.Series) -> ColumnType:

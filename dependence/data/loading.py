@@ -54,7 +54,9 @@ def load(
         columns=pd.Index(samples, dtype="str", name="sample"),
         copy=False,
     )
-    texts = pd.DataFrame(found.annotations, index=range(len(samples))).set_axis(samples)
+    texts = pd.DataFrame(index=samples)
+    if found.annotations is not None and found.annotations.size:
+        texts = found.annotations.set_axis(samples)
     unmatched: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
     if sheets:
         joined, match = join_sheets(samples, sheets, draft)
@@ -62,13 +64,13 @@ def load(
         if len(joined) < 2:
             raise InputError(
                 f"Only {joined.index[0]} is in both the data ({some(samples, 3)}) and the sample "
-                f"sheet ({some([joined.index[0], *unmatched[1]], 3)}). One sample cannot be analysed."
+                f"sheet ({some([joined.index[0], *unmatched[1]], 3)}). That is too few."
             )
         if match.unmatched_left:
             matrix = matrix.iloc[:, match.left]
         texts = side_by_side(joined, texts.iloc[match.left])
 
-    columns = typed_columns(texts, draft).set_axis(matrix.columns)
+    columns = typed_columns(texts, draft, found.categorical).set_axis(matrix.columns)
     notes = (*_summary(matrix), *draft.notes)
     dataset = Dataset(matrix, columns, notes, *unmatched, choices=draft.choices)
     guesses: dict[str, Any] = {**draft.guesses, "column_types": dataset.column_types}

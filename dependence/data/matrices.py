@@ -1,7 +1,9 @@
 """Tell a table's IDs, measurements and annotations apart, and which way round it is."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -23,20 +25,25 @@ class Measurements:
     features: list[str]
     samples: list[str]
     annotations: pd.DataFrame | None = None
+    categorical: tuple[str, ...] = ()
 
 
 def measurements_of(
-    table: Table, draft: Draft, sheet_keys: set[str], known: Orientation | None = None
+    table: Table,
+    draft: Draft,
+    sheet_keys: set[str],
+    known: Orientation | None = None,
+    fixed_aside: Sequence[str] | None = None,
 ) -> Measurements:
-    """``sheet_keys`` are the sample sheet's IDs; ``known`` is an orientation the format fixes."""
+    """``sheet_keys`` are the sample sheet's IDs. A format may fix the last two arguments."""
     names = headings(table.header)
     is_number = ~np.isnan(table.values)
     is_text = table.is_word.sum(axis=0) > is_number.sum(axis=0)
     id_at = _id_column(table, names, is_text, draft)
     ids = [str(row + 1) for row in range(len(is_number))] if id_at is None else table.column(id_at)
     others = [at for at in range(len(names)) if at != id_at]
-    orientation = draft.options.orientation or known
-    reason = "as chosen" if draft.options.orientation else "as in every file of this format"
+    orientation = known or draft.options.orientation
+    reason = "as in every file of this format" if known else "as chosen"
     if orientation is None:
         orientation, reason = _guess_orientation(table, ids, id_at, is_text, sheet_keys)
     by_feature = orientation == "features-in-rows"
@@ -47,7 +54,8 @@ def measurements_of(
 
     is_empty = ~(is_number.any(axis=0) | is_text)
     others = [at for at in others if table.header[at] or not is_empty[at]]
-    if draft.options.set_aside is None:
+    set_aside = fixed_aside if draft.options.set_aside is None else draft.options.set_aside
+    if set_aside is None:
         describes = vocabulary.describes_features if by_feature else vocabulary.describes_samples
         aside = [
             at
@@ -57,7 +65,7 @@ def measurements_of(
             or (describes(names[at]) and not (by_feature and loose_keys([names[at]]) & sheet_keys))
         ]
     else:
-        chosen = {position_of(name, names, table.name) for name in draft.options.set_aside}
+        chosen = {position_of(name, names, table.name) for name in set_aside}
         aside = [at for at in others if at in chosen or is_text[at]]
     kept = np.setdiff1d(np.array(others, np.intp), aside)
     if not len(kept):
@@ -74,6 +82,8 @@ def measurements_of(
         decimal=table.decimal,
         separator=table.separator or None,
     )
+    if not known:
+        draft.choices["orientation"] = get_args(Orientation)
     draft.choices.update(id_column=tuple(names), set_aside=tuple(names[at] for at in others))
 
     rows, label_rows = _measured_rows(table, ids, kept, is_number, draft)
@@ -107,13 +117,7 @@ def _measured_rows(
     is_summary = np.array([vocabulary.is_summary_row(name) for name in ids])
     is_measured = ~is_label & ~is_summary
     if len(dirty := np.flatnonzero(is_measured & (words > 0))):
-        row = dirty[0]
-        column = kept[table.is_word[row, kept].argmax()]
-        raise InputError(
-            f"Line {table.line_numbers[row]} of {table.name} has “{table.row(row)[column][:60]}” "
-            f"under {table.header[column]}, where a number should be. Correct or empty that cell, "
-            "or set the column aside."
-        )
+        raise table.not_a_number(dirty[0], kept[table.is_word[dirty[0], kept].argmax()])
     if not is_measured.any():
         raise InputError(f"{table.name} has no rows of numbers.")
     for is_aside, kind in ((is_label, "text"), (is_summary, "totals")):
@@ -150,12 +154,13 @@ def _id_column(
 
 def _check_header(table: Table) -> None:
     rest = table.header[1:]
-    if table.header[0] and rest and all(re.fullmatch(r"-?[\d.,]+|NA", name) for name in rest):
-        if len(set(rest)) < len(rest) or any(re.search("[.,]", name) for name in rest):
-            raise InputError(
-                f"{table.name} seems to have no header: its first row holds numbers "
-                f"({some(rest, 3)}). Add a row of names, with “gene” or “sample” as the first."
-            )
+    is_numeric = all(re.fullmatch(r"-?[\d.,]+|NA", name) for name in rest)
+    is_unlike_ids = len(set(rest)) < len(rest) or any(re.search("[.,]", name) for name in rest)
+    if table.header[0] and is_numeric and is_unlike_ids:
+        raise InputError(
+            f"{table.name} seems to have no header: its first row holds numbers "
+            f"({some(rest, 3)}). Add a row of names, with “gene” or “sample” as the first."
+        )
 
 
 def _guess_orientation(

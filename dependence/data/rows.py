@@ -3,7 +3,8 @@
 import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
 from dependence.errors import InputError
 
@@ -25,6 +26,11 @@ class Rows:
     def fields(self, row: int) -> list[str]:
         return [field.strip() for field in self.texts[row].split(self.joiner)]
 
+    def part(self, start: int, stop: int | None = None) -> "Rows":
+        return replace(
+            self, texts=self.texts[start:stop], line_numbers=self.line_numbers[start:stop]
+        )
+
 
 def rows_of(name: str, numbered: list[tuple[int, str]], joiner: str, separator: str = "") -> Rows:
     blank = f" \t\u00a0{joiner}"
@@ -34,10 +40,10 @@ def rows_of(name: str, numbered: list[tuple[int, str]], joiner: str, separator: 
     return Rows(name, [text for _, text in kept], [line for line, _ in kept], joiner, separator)
 
 
-def split_rows(name: str, lines: list[str], separator: str | None, first_line: int = 1) -> Rows:
-    if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0] if lines else ""):
-        lines, first_line, separator = lines[1:], first_line + 1, separator or declared[1]
-    separator = separator or guess_separator(lines)
+def split_rows(name: str, lines: list[str], separator: str) -> Rows:
+    first_line = 1
+    if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):
+        lines, first_line, separator = lines[1:], 2, declared[1]
     if separator == " ":
         lines = [" ".join(line.split()) for line in lines]
     if not any('"' in line for line in lines):
@@ -45,7 +51,7 @@ def split_rows(name: str, lines: list[str], separator: str | None, first_line: i
 
     # Quotes in a comment need not pair up.
     reader = csv.reader(
-        (line.replace('"', "") if line.startswith("# ") else line + "\n" for line in lines),
+        (line.replace('"', "") if line.startswith(("# ", "##")) else line + "\n" for line in lines),
         delimiter=separator,
         skipinitialspace=True,
     )
@@ -63,12 +69,16 @@ def split_rows(name: str, lines: list[str], separator: str | None, first_line: i
     return rows_of(name, numbered, UNIT_SEPARATOR, separator)
 
 
-def guess_separator(lines: list[str]) -> str:
-    """The separator that cuts the most lines into the same number of fields."""
-    head = [line for line in lines[:200] if line.strip() and not line.startswith(("#", "```"))]
-    head = [re.sub(r'"[^"]*"', "q", line).strip(" ") for line in head[:30]]
+def guess_separator(lines: list[str], is_ragged: bool = False) -> str:
+    """The separator that cuts the most lines alike; for ragged lines, that cuts the most."""
+    data = (line for line in lines if line.strip() and not line.startswith(("#", "```")))
+    head = [re.sub(r'"[^"]*"', "q", line).strip(" ") for line in islice(data, 30)]
     if 2 * sum("\t" in line for line in head) > len(head):
         return "\t"
+
+    if is_ragged:
+        # Spaces stand in most names, so they never count as the separator here.
+        return max(SEPARATORS[:-1], key=lambda mark: sum(mark in line for line in head))
 
     def agreement(separator: str) -> float:
         if separator == " ":

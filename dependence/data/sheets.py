@@ -6,7 +6,6 @@ import pandas as pd
 
 from dependence.data.dataset import Draft, headings, told_apart
 from dependence.data.matching import TCGA_PATIENT_LENGTH, Match, fold, loose_keys, match_ids
-from dependence.data.matrices import position_of
 from dependence.data.vocabulary import names_ids, names_samples
 from dependence.data.wording import counted
 from dependence.errors import InputError
@@ -44,16 +43,9 @@ def join_sheets(
     tables.sort(key=lambda table: -max(_overlaps(table[0], keys, exact)))
     (lead, name), *others = tables
 
-    chosen = draft.options.sheet_id_column
-    if chosen is not None:
-        position_of(chosen, list(lead.columns), name)
-    id_column = chosen or _id_column(lead, keys, exact)
-    draft.guesses["sheet_id_column"] = id_column
-    draft.choices["sheet_id_column"] = tuple(lead.columns)
+    id_column = draft.choose("sheet_id_column", list(lead), _id_column(lead, keys, exact), name)
     joined, match = _matched(lead, id_column, samples, name, draft)
-    draft.notes.append(
-        f"Matched {counted(len(joined), 'sample')} to {name} by its column {id_column}."
-    )
+    draft.notes.append(f"Matched {counted(len(joined), 'sample')} to {name} by {id_column}.")
     draft.notes += match.notes
 
     for table, name in others:
@@ -66,7 +58,7 @@ def join_sheets(
             link = _id_column(table, keys, exact)
             extra = _matched(table, link, list(joined.index), name, draft)[0].drop(columns=link)
         found = extra.notna().any(axis=1).sum()
-        draft.notes.append(f"Added {name} by its column {link}, for {counted(found, 'sample')}.")
+        draft.notes.append(f"Added {name} by {link}, for {counted(found, 'sample')}.")
         joined = side_by_side(joined, extra.reindex(joined.index))
     return joined.drop(columns=id_column), match
 
@@ -85,7 +77,7 @@ def _with_ids(sheet: Sheet, samples: list[str], keys: set[str], draft: Draft) ->
                 f"{sheet.name} labels {counted(len(texts), 'sample')}, but the data have "
                 f"{len(samples):,}. It has no IDs, so it must list them all, in the same order."
             )
-        return texts.assign(position=samples)
+        return texts.assign(order=samples)
 
     header, body = list(texts.columns), texts.to_numpy().tolist()
     down = [len(loose_keys(cells) & keys) for cells in texts.to_numpy().T]

@@ -55,12 +55,17 @@ def suffix_of(source: Source) -> str:
     return PurePath(path.stem).suffix if path.suffix in _PACKED_SUFFIXES else path.suffix
 
 
-def check_size(name: str, values: int) -> None:
-    if values > MAX_VALUES:
-        raise InputError(
-            f"{name} holds more than the limit of {MAX_VALUES:,} values. "
-            "Keep fewer features or samples in it."
-        )
+def check_size(name: str, *, values: int = 0, size: int = 0, lines: int = 0) -> None:
+    for found, limit, unit in (
+        (values, MAX_VALUES, "values"),
+        (size, MAX_BYTES, "bytes when unpacked"),
+        (lines, MAX_LINES, "lines"),
+    ):
+        if found > limit:
+            raise InputError(
+                f"{name} is past the limit of {limit:,} {unit}. "
+                "Keep fewer features or samples in it."
+            )
 
 
 @contextmanager
@@ -78,12 +83,12 @@ def reading(source: Source, kind: str) -> Iterator[None]:
 
 
 @contextmanager
-def _unpacked(source: Source) -> Iterator[IO[bytes]]:
+def unpacked(source: Source, kind: str = "a file") -> Iterator[IO[bytes]]:
     from fsspec.compression import compr
 
     unpack = compr[_PACKED_SUFFIXES.get(PurePath(name_of(source)).suffix.lower())]
     with (
-        reading(source, "a file"),
+        reading(source, kind),
         io.BytesIO(source.data)
         if isinstance(source, Upload)
         else Path(source).expanduser().open("rb") as stored,
@@ -92,26 +97,20 @@ def _unpacked(source: Source) -> Iterator[IO[bytes]]:
         yield stream
 
 
-def read_bytes(source: Source, *, is_text: bool = False) -> bytes:
-    """The unpacked content. It is measured first, so that a refusal needs no memory."""
+def _read_measured(source: Source) -> bytes:
+    """The unpacked text. It is measured first, so that a refusal needs no memory."""
     name = name_of(source)
     size = lines = 0
     values = 0.0
-    with _unpacked(source) as stream:
+    with unpacked(source) as stream:
         while chunk := stream.read(_CHUNK_BYTES):
             size += len(chunk)
-            if is_text:
-                lines += chunk.count(b"\n")
-                values += _separators_in(chunk)
-            check_size(name, int(values))
-            if size > MAX_BYTES or lines > MAX_LINES:
-                raise InputError(
-                    f"{name} is past the limit of {MAX_BYTES / 1e9:g} GB or {MAX_LINES:,} lines "
-                    "when unpacked. Keep fewer features or samples in it."
-                )
+            lines += chunk.count(b"\n")
+            values += _separators_in(chunk)
+            check_size(name, values=int(values), size=size, lines=lines)
     if not size:
         raise InputError(f"{name} is empty.")
-    with _unpacked(source) as stream:
+    with unpacked(source) as stream:
         return stream.read(size)
 
 
@@ -126,7 +125,7 @@ def read_lines(source: Source, encoding: str | None = None) -> list[str]:
     from bs4.dammit import UnicodeDammit
 
     text = UnicodeDammit(
-        read_bytes(source, is_text=True),
+        _read_measured(source),
         known_definite_encodings=[encoding] if encoding else [],
         user_encodings=["utf-8", "windows-1252", "latin-1"],
     ).unicode_markup

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -29,6 +29,7 @@ class Table:
     name: str
     header: list[str]
     cells: pa.ChunkedArray
+    positions: list[int]
     values: NDArray[np.float64]
     is_word: NDArray[np.bool_]
     line_numbers: list[int]
@@ -37,10 +38,32 @@ class Table:
     notes: list[str]
 
     def column(self, position: int) -> list[str]:
-        return pc.utf8_trim_whitespace(pc.list_element(self.cells, position)).to_pylist()
+        return pc.utf8_trim_whitespace(
+            pc.list_element(self.cells, self.positions[position])
+        ).to_pylist()
 
     def row(self, position: int) -> list[str]:
-        return [cell.strip() for cell in self.cells[position].as_py()]
+        cells = self.cells[position].as_py()
+        return [cells[at].strip() for at in self.positions]
+
+    def not_a_number(self, row: int, column: int) -> InputError:
+        return InputError(
+            f"Line {self.line_numbers[row]} of {self.name} has “{self.row(row)[column][:60]}” "
+            f"under {self.header[column]}, where a number should be. Correct or empty that cell."
+        )
+
+    def refuse_words(self) -> None:
+        if self.is_word.any():
+            raise self.not_a_number(*divmod(int(self.is_word.argmax()), len(self.header)))
+
+    def only(self, columns: list[int]) -> "Table":
+        return replace(
+            self,
+            header=[self.header[at] for at in columns],
+            positions=[self.positions[at] for at in columns],
+            values=self.values[:, columns],
+            is_word=self.is_word[:, columns],
+        )
 
 
 @dataclass(frozen=True)
@@ -118,11 +141,11 @@ def find_layout(rows: Rows) -> Layout:
         header.insert(0, "")
     while not header[-1] and len(header) > usual:
         header.pop()
-    check_size(rows.name, len(texts) * len(header))
+    check_size(rows.name, values=len(texts) * len(header))
     return Layout(header, texts, lines, notes)
 
 
-def fit_row(rows: Rows, layout: Layout, at: int, pad: bool) -> list[str]:
+def fit_row(rows: Rows, layout: Layout, at: int, *, pad: bool) -> list[str]:
     """One row, as wide as the header. Only with ``pad`` may it stop short, as typed rows do."""
     fields, width = layout.texts[at].split(rows.joiner), len(layout.header)
     named = max(position for position, name in enumerate(["ID", *layout.header]) if name)
@@ -144,7 +167,7 @@ def text_table(rows: Rows) -> tuple[pd.DataFrame, list[str]]:
     return pd.DataFrame(body, columns=layout.header, dtype=object), layout.notes
 
 
-def number_table(rows: Rows, decimal: str | None = None) -> Table:
+def number_table(rows: Rows, decimal: str | None = None, *, pad: bool = False) -> Table:
     layout = find_layout(rows)
     texts, width, notes = layout.texts, len(layout.header), layout.notes
     footer = []
@@ -166,7 +189,7 @@ def number_table(rows: Rows, decimal: str | None = None) -> Table:
         block = slice(start, start + step)
         cells = pc.split_pattern(pa.array(texts[block], pa.string()), rows.joiner)
         if (pc.list_value_length(cells).to_numpy() != width).any():
-            fitted = [fit_row(rows, layout, at, pad=False) for at in range(len(texts))[block]]
+            fitted = [fit_row(rows, layout, at, pad=pad) for at in range(len(texts))[block]]
             cells = pa.array(fitted, cells.type)
         numbers, words = parse_block(cells.flatten(), width, mark)
         values[block], is_word[block] = numbers.reshape(-1, width), words.reshape(-1, width)
@@ -178,6 +201,7 @@ def number_table(rows: Rows, decimal: str | None = None) -> Table:
         rows.name,
         layout.header,
         cells,
+        list(range(width)),
         values,
         is_word,
         layout.line_numbers,

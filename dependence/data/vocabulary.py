@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-_ID = r"(ids?|identifiers?|names?|symbols?|barcodes?|accession|no|number)?"
+ID_SUFFIX = r"(ids?|identifiers?|names?|symbols?|barcodes?|accession|no|number)?"
 _FEATURE_ID = re.compile(
     r"(gene|genes|probe|probeset|transcript|feature|snp|snps|rs|variant|marker|mirna|protein"
-    rf"|peptide|metabolite|otu|asv|taxon|cpg|hugo|hgnc|ensembl(gene)?|tracking|target){_ID}"
+    rf"|peptide|metabolite|otu|asv|taxon|cpg|hugo|hgnc|ensembl(gene)?|tracking|target){ID_SUFFIX}"
     r"|symbol|idref|compositeelementref"
 )
 _SAMPLE_ID = re.compile(
-    rf"(sample|samples|patient|subject|individual|specimen|donor|cell|site|mouse|animal){_ID}"
+    rf"(sample|samples|patient|subject|individual|specimen|donor|cell|site|mouse|animal){ID_SUFFIX}"
     r"|iid|barcode|run"
 )
 _FEATURE_ANNOTATION = re.compile(
@@ -23,6 +23,7 @@ _SAMPLE_ANNOTATION = re.compile(
     r"group|class|label|target|outcome|status|condition|treatment|response|phenotype|diagnosis"
     r"|disease|case|sex|gender|age|batch|plate|replicate|stage|grade|time(point)?|days?|hours?|dose"
 )
+_NUMBERED_LABEL = re.compile(r"group|class|cluster|subtype|batch|plate|lane|family|pair")
 _FEATURE = re.compile(
     r"ENS[A-Z]*[GTP]\d{6}|rs\d+|cg\d{6}|ILMN_|[NX][MR]_\d|hsa-|MIMAT|.*_at$|(gene|snp|g)[ _]?\d+$"
     r"|(TP53|ACTB|GAPDH|EGFR|MYC|BRCA[12]|XIST)$",
@@ -44,16 +45,16 @@ _DATE = re.compile(
 )
 
 
-def _is_named(pattern: re.Pattern[str], heading: str) -> bool:
+def is_named(pattern: re.Pattern[str], heading: str) -> bool:
     return bool(pattern.fullmatch(re.sub(r"[\W_]", "", heading.casefold())))
 
 
 def names_features(heading: str) -> bool:
-    return _is_named(_FEATURE_ID, heading)
+    return is_named(_FEATURE_ID, heading)
 
 
 def names_samples(heading: str) -> bool:
-    return _is_named(_SAMPLE_ID, heading)
+    return is_named(_SAMPLE_ID, heading)
 
 
 def names_ids(heading: str) -> bool:
@@ -61,11 +62,16 @@ def names_ids(heading: str) -> bool:
 
 
 def describes_features(heading: str) -> bool:
-    return _is_named(_FEATURE_ANNOTATION, heading) or names_ids(heading)
+    return is_named(_FEATURE_ANNOTATION, heading) or names_ids(heading)
 
 
 def describes_samples(heading: str) -> bool:
-    return _is_named(_SAMPLE_ANNOTATION, heading) or names_ids(heading)
+    return is_named(_SAMPLE_ANNOTATION, heading) or names_ids(heading)
+
+
+def numbers_are_labels(heading: str) -> bool:
+    """Whether the numbers in a sheet's column only name things, as those of batches do."""
+    return is_named(_NUMBERED_LABEL, heading) or names_ids(heading)
 
 
 def feature_likeness(ids: Sequence[str]) -> float:

@@ -1,0 +1,57 @@
+"""Labelled distance matrices."""
+
+import numpy as np
+import pandas as pd
+
+from dependence.data.dataset import Draft, Options
+from dependence.data.formats import read_rows
+from dependence.data.matching import match_ids
+from dependence.data.sources import Source
+from dependence.data.table import number_table
+from dependence.errors import InputError
+
+# Relative to the largest distance: room for rounding when the file was written.
+_TOLERANCE = 1e-5
+
+
+def read_distances(
+    source: Source, *, worksheet: str | None = None, decimal: str | None = None
+) -> pd.DataFrame:
+    """A symmetric matrix with the same IDs, in the same order, on both axes.
+
+    One triangle may be left empty. Anything that is not a distance raises InputError.
+    """
+    rows = read_rows(source, Draft(Options(worksheet=worksheet, decimal=decimal)))
+    name, table = rows.name, number_table(rows, decimal, pad=True)
+    ids = table.column(0)
+    table = table.only([at for at, heading in enumerate(table.header) if at and heading])
+    if len(ids) != len(table.header) or len(ids) < 2:
+        raise InputError(
+            f"{name} is not a square matrix of distances: it has {len(ids):,} labelled rows and "
+            f"{len(table.header):,} labelled columns. Both must name the same samples."
+        )
+    table.refuse_words()
+    match = match_ids(ids, table.header, names=(f"the rows of {name}", "its columns"))
+    if match.unmatched_left:
+        raise InputError(
+            f"The rows and columns of {name} name different samples: {match.unmatched_left[0]} "
+            f"has only a row, and {match.unmatched_right[0]} only a column."
+        )
+
+    values = table.values[:, match.right]
+    values = np.where(np.isnan(values), values.T, values)
+    np.fill_diagonal(values, np.nan_to_num(values.diagonal()))
+
+    def refuse(is_wrong: np.ndarray, fault: str) -> None:
+        if is_wrong.any():
+            row, column = divmod(int(is_wrong.argmax()), len(ids))
+            raise InputError(f"In {name}, the distance from {ids[row]} to {ids[column]} {fault}.")
+
+    refuse(~np.isfinite(values), "is missing or infinite")
+    slack = _TOLERANCE * np.abs(values).max()
+    refuse(np.diag(np.abs(values.diagonal()) > slack), "is not zero. These may be similarities")
+    refuse(values < -slack, "is negative")
+    refuse(np.abs(values - values.T) > slack, "differs from the distance back")
+    values = np.maximum((values + values.T) / 2, 0)
+    np.fill_diagonal(values, 0)
+    return pd.DataFrame(values, index=ids, columns=ids)
