@@ -1,6 +1,7 @@
 """Give each column of a sample sheet its type."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from typing import get_args
@@ -50,6 +51,9 @@ def _typed(name: str, cells: list[str], kind: ColumnType | None, draft: Draft) -
             draft.notes.append(f"In {name}, these are not numbers and count as missing: {words}.")
         return pd.Series(values)
 
+    if kind is None and 0 < is_word.sum() < len(set(values[~is_missing])):
+        word = cells[is_word.argmax()]
+        draft.notes.append(f"{name} is read as text, since it holds “{word}” among its numbers.")
     # A dash is a missing value among numbers, but a group beside a plus.
     if is_word.any():
         is_missing = np.array([cell.casefold() in MISSING_LABELS for cell in cells])
@@ -84,10 +88,11 @@ def _is_measured(name: str, cells: list[str], values: np.ndarray, is_word: np.nd
 
 
 def _one_spelling(name: str, labels: list[str], draft: Draft) -> dict[str, str]:
-    """Map labels that differ only in case or spacing to the commonest of them."""
+    """Map labels that differ only in case, spacing or a full stop to the commonest of them."""
     spellings: dict[str, list[str]] = {}
     for label, _ in sorted(Counter(labels).items(), key=lambda item: (-item[1], item[0])):
-        key = re.sub(r"^(\d+)\.0+$", r"\1", " ".join(label.casefold().split()))
+        key = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+        key = re.sub(r"^(\d+)\.0+$", r"\1", key).removesuffix(".")
         # In genotypes such as AA, Aa and aa, the case is the meaning.
         is_genotype = re.fullmatch(r"([a-z])/?\1", key)
         spellings.setdefault(label if is_genotype else key, []).append(label)

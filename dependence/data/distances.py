@@ -8,6 +8,7 @@ from dependence.data.formats import read_rows
 from dependence.data.matching import match_ids
 from dependence.data.sources import Source
 from dependence.data.table import number_table
+from dependence.data.wording import counted, some
 from dependence.errors import InputError
 
 # Relative to the largest distance: room for rounding when the file was written.
@@ -27,8 +28,9 @@ def read_distances(
     table = table.only([at for at, heading in enumerate(table.header) if at and heading])
     if len(ids) != len(table.header) or len(ids) < 2:
         raise InputError(
-            f"{name} is not a square matrix of distances: it has {len(ids):,} labelled rows and "
-            f"{len(table.header):,} labelled columns. Both must name the same samples."
+            f"{name} is not a square matrix of distances: it has {counted(len(ids), 'row')} "
+            f"({some(ids, 4)}) and {counted(len(table.header), 'named column')} "
+            f"({some(table.header, 4)}). Both must name the same samples, and nothing else."
         )
     table.refuse_words()
     match = match_ids(ids, table.header, names=(f"the rows of {name}", "its columns"))
@@ -40,7 +42,7 @@ def read_distances(
 
     values = table.values[:, match.right]
     values = np.where(np.isnan(values), values.T, values)
-    np.fill_diagonal(values, np.nan_to_num(values.diagonal()))
+    np.fill_diagonal(values, np.where(np.isnan(values.diagonal()), 0, values.diagonal()))
 
     def refuse(is_wrong: np.ndarray, fault: str) -> None:
         if is_wrong.any():

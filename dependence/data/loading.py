@@ -123,12 +123,12 @@ def _summary(matrix: pd.DataFrame) -> list[str]:
     values = matrix.to_numpy()
     notes = [f"Read {counted(len(matrix), 'feature')} in {counted(matrix.shape[1], 'sample')}."]
     is_missing = np.isnan(values)
-    if missing := np.count_nonzero(is_missing):
+    if missing := int(np.count_nonzero(is_missing)):
         if missing == values.size:
             raise InputError("Every value in the data is missing.")
         notes.append(f"Found {counted(missing, 'missing value')} among {values.size:,}.")
         if len(empty := matrix.columns[is_missing.all(axis=0)]):
             notes.append(f"Found {counted(len(empty), 'sample')} with no values: {some(empty)}.")
-    if infinite := np.count_nonzero(np.isinf(values)):
+    if infinite := int(np.count_nonzero(np.isinf(values))):
         notes.append(f"Found {counted(infinite, 'infinite value')}, as the log of zero gives.")
     return notes

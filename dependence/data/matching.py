@@ -1,6 +1,7 @@
 """Pair the IDs of two lists, allowing for what R, Excel and TCGA do to names."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -32,7 +33,7 @@ class Match:
 
 def fold(name: str) -> str:
     """An ID without its letter case or its choice of punctuation."""
-    return _PUNCTUATION.sub(".", name.casefold())
+    return _PUNCTUATION.sub(".", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _without_r_prefix(name: str) -> str:

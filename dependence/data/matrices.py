@@ -38,7 +38,7 @@ def measurements_of(
     """``sheet_keys`` are the sample sheet's IDs. A format may fix the last two arguments."""
     names = headings(table.header)
     is_number = ~np.isnan(table.values)
-    is_text = table.is_word.sum(axis=0) > is_number.sum(axis=0)
+    is_text = table.is_word.sum(axis=0, dtype=np.int32) > is_number.sum(axis=0, dtype=np.int32)
     id_at = _id_column(table, names, is_text, draft)
     ids = [str(row + 1) for row in range(len(is_number))] if id_at is None else table.column(id_at)
     others = [at for at in range(len(names)) if at != id_at]
@@ -80,7 +80,7 @@ def measurements_of(
         id_column=None if id_at is None else names[id_at],
         set_aside=tuple(names[at] for at in aside),
         decimal=table.decimal,
-        separator=table.separator or None,
+        separator=table.body.separator or None,
     )
     if not known:
         draft.choices["orientation"] = get_args(Orientation)
@@ -92,7 +92,7 @@ def measurements_of(
     if by_feature:
         labels = {ids[at] or "label": np.array(table.row(at), object)[kept] for at in label_rows}
         return Measurements(values, row_ids, column_ids, pd.DataFrame(labels, dtype=object))
-    labels = {names[at]: np.array(table.column(at), object)[rows] for at in aside}
+    labels = {names[at]: cells[rows] for at, cells in zip(aside, table.columns(aside), strict=True)}
     return Measurements(values.T, column_ids, row_ids, pd.DataFrame(labels, dtype=object))
 
 
@@ -112,11 +112,12 @@ def _measured_rows(
     table: Table, ids: list[str], kept: NDArray[np.intp], is_number: NDArray[np.bool_], draft: Draft
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The rows of measurements, and the rows of labels such as each sample's group."""
-    words = table.is_word[:, _run(kept)].sum(axis=1)
-    is_label = (words > 0) & ~is_number[:, _run(kept)].any(axis=1)
+    has_words = table.is_word[:, _run(kept)].any(axis=1)
+    is_unnamed = np.array([not name for name in ids])
+    is_label = (has_words | is_unnamed) & ~is_number[:, _run(kept)].any(axis=1)
     is_summary = np.array([vocabulary.is_summary_row(name) for name in ids])
     is_measured = ~is_label & ~is_summary
-    if len(dirty := np.flatnonzero(is_measured & (words > 0))):
+    if len(dirty := np.flatnonzero(is_measured & has_words)):
         raise table.not_a_number(dirty[0], kept[table.is_word[dirty[0], kept].argmax()])
     if not is_measured.any():
         raise InputError(f"{table.name} has no rows of numbers.")

@@ -16,7 +16,6 @@ MISSING_LABELS = frozenset(
 )
 # Among numbers these mean "no value"; among labels they can name a group.
 _MISSING_NUMBERS = pa.array([*MISSING_LABELS, ".", "-", "–", "?", "none", "nd", "n.d.", "missing"])
-_USUAL_MISSING = pa.array(["", "NA", "null"])
 _SPACES = " '’\u00a0\u202f"
 _THOUSANDS = {".": f"[,{_SPACES}]", ",": f"[.{_SPACES}]"}
 
@@ -35,7 +34,7 @@ def _is_number(cells: pa.Array, decimal: str) -> NDArray[np.bool_]:
 
 def parse_cells(cells: pa.Array, decimal: str) -> Parsed:
     """Each cell's value or NaN, and whether it is a word: neither a number nor missing."""
-    cells = pc.utf8_trim_whitespace(cells)
+    cells = pc.utf8_trim_whitespace(pc.utf8_normalize(cells, "NFKC"))
     is_number = _is_number(cells, decimal)
     plain = pc.replace_substring_regex(cells.filter(is_number), _THOUSANDS[decimal], "")
     plain = pc.replace_substring(pc.replace_substring(plain, ",", "."), "−", "-")
@@ -48,20 +47,37 @@ def parse_texts(texts: list[str], decimal: str = ".") -> Parsed:
     return parse_cells(pa.array(texts, pa.string()), decimal)
 
 
-def parse_block(cells: pa.Array, width: int, decimal: str) -> Parsed:
-    """As parse_cells for whole rows, but several times faster on columns of plain numbers."""
-    rows = len(cells) // width
-    if decimal == "." and rows > 1:
-        is_wordy = np.tile(parse_cells(cells[-width:], decimal)[1], rows)
-        is_plain = ~is_wordy & ~_mask(pc.is_in(cells, _USUAL_MISSING))
-        values, is_word = np.full(len(cells), np.nan), np.zeros(len(cells), bool)
-        try:
-            values[is_plain] = cells.filter(is_plain).cast(pa.float64()).to_numpy()
-        except pa.ArrowInvalid:
-            return parse_cells(cells, decimal)
-        values[is_wordy], is_word[is_wordy] = parse_cells(cells.filter(is_wordy), decimal)
-        return values, is_word
-    return parse_cells(cells, decimal)
+def parse_rows(texts: list[str], joiner: str, decimal: str) -> Parsed:
+    """As parse_cells for rows of equal width, and many times faster on plain numbers."""
+    data = (joiner.join(texts) + joiner).encode()
+    codes = np.frombuffer(data, np.uint8)
+    ends = np.flatnonzero(codes == ord(joiner))
+    # Cells alternate with their separators in one Arrow array, so no text is copied.
+    offsets = np.zeros(2 * len(ends) + 1, np.int32)
+    offsets[1::2], offsets[2::2] = ends, ends + 1
+
+    def strings(content: bytes, validity: pa.Buffer | None = None) -> pa.Array:
+        buffers = pa.py_buffer(offsets), pa.py_buffer(content), validity
+        return pa.StringArray.from_buffers(2 * len(ends), *buffers)
+
+    # A plain number ends in a digit. So do many IDs: the last row shows which columns hold words.
+    is_wordy = parse_texts(texts[-1].split(joiner), decimal)[1]
+    is_wordy[0] = True
+    is_plain = (codes[ends - 1] - ord("0") < 10) & ~np.tile(is_wordy, len(texts))
+    validity = pa.py_buffer(np.packbits(is_plain.astype("<u2").view(np.uint8), bitorder="little"))
+    with_points = data if decimal == "." else data.translate(bytes.maketrans(b",.", b".,"))
+    try:
+        cast = strings(with_points, validity).cast(pa.float64())
+        values = np.frombuffer(cast.buffers()[1], np.float64, len(cast))[::2].copy()
+    except pa.ArrowInvalid:
+        values, is_plain = np.empty(len(ends)), np.zeros(len(ends), bool)
+
+    rest, is_word = np.flatnonzero(~is_plain), np.zeros(len(ends), bool)
+    coded = strings(data).take(2 * rest).dictionary_encode()
+    at = coded.indices.to_numpy()
+    numbers, words = parse_cells(coded.dictionary, decimal)
+    values[rest], is_word[rest] = numbers[at], words[at]
+    return values.reshape(len(texts), -1), is_word.reshape(len(texts), -1)
 
 
 def guess_decimal(texts: list[str], name: str, separator: str) -> str:

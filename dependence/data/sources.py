@@ -2,18 +2,20 @@
 
 import io
 import os
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, Any
 
 from dependence.errors import InputError
 
 MAX_VALUES = 150_000_000
 MAX_BYTES = 3_000_000_000
 MAX_LINES = 5_000_000
-_CHUNK_BYTES = 1 << 22
+_CHUNK_BYTES = 1 << 20
+_SAMPLED_BYTES = 1 << 14
 _PACKED_SUFFIXES = {
     ".gz": "gzip",
     ".bgz": "gzip",
@@ -38,7 +40,7 @@ Source = str | os.PathLike[str] | Upload
 def as_list(sources: Source | Sequence[Source] | None) -> list[Source]:
     if sources is None:
         return []
-    listed = list(sources) if isinstance(sources, list | tuple) else [sources]
+    listed: list[Any] = list(sources) if isinstance(sources, list | tuple) else [sources]
     for source in listed:
         if not isinstance(source, str | os.PathLike | Upload):
             raise InputError(f"Give a path or an Upload, not a {type(source).__name__}.")
@@ -100,25 +102,20 @@ def unpacked(source: Source, kind: str = "a file") -> Iterator[IO[bytes]]:
 def _read_measured(source: Source) -> bytes:
     """The unpacked text. It is measured first, so that a refusal needs no memory."""
     name = name_of(source)
-    size = lines = 0
-    values = 0.0
+    size, lines, values = 0, 0.0, 0.0
     with unpacked(source) as stream:
         while chunk := stream.read(_CHUNK_BYTES):
             size += len(chunk)
-            lines += chunk.count(b"\n")
-            values += _separators_in(chunk)
-            check_size(name, values=int(values), size=size, lines=lines)
+            # Estimates from each chunk's end; a table's exact size is checked once it is known.
+            end = chunk[-_SAMPLED_BYTES:]
+            separators = end.count(b"\t") or max(map(end.count, (b",", b";", b" ", b"|")))
+            values += separators * len(chunk) / len(end)
+            lines += max(end.count(b"\n"), end.count(b"\r")) * len(chunk) / len(end)
+            check_size(name, values=int(values), size=size, lines=int(lines))
     if not size:
         raise InputError(f"{name} is empty.")
     with unpacked(source) as stream:
         return stream.read(size)
-
-
-def _separators_in(chunk: bytes) -> float:
-    """An estimate from the chunk's end; the table's exact size is checked once it is known."""
-    end = chunk[-(1 << 15) :]
-    count = end.count(b"\t") or end.count(b";") or end.count(b",") or len(end.split())
-    return count * len(chunk) / len(end)
 
 
 def read_lines(source: Source, encoding: str | None = None) -> list[str]:
@@ -136,4 +133,4 @@ def read_lines(source: Source, encoding: str | None = None) -> list[str]:
         )
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.split("\n")
+    return unicodedata.normalize("NFC", text).split("\n")

@@ -1,5 +1,6 @@
 """Find the header and the body among a file's rows, and hold them as text and as numbers."""
 
+import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -7,18 +8,16 @@ from itertools import compress
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dependence.data.numerals import guess_decimal, parse_block, parse_texts
+from dependence.data.numerals import guess_decimal, parse_rows, parse_texts
 from dependence.data.rows import Rows
 from dependence.data.sources import check_size
 from dependence.data.vocabulary import names_ids
 from dependence.data.wording import counted, some
 from dependence.errors import InputError
 
-_BLOCK_CELLS = 250_000
+_BLOCK_CELLS = 120_000
 _SAMPLED_CELLS = 20_000
 
 
@@ -26,29 +25,35 @@ _SAMPLED_CELLS = 20_000
 class Table:
     """A rectangle of cells under a header. A word is a cell that is neither number nor missing."""
 
-    name: str
     header: list[str]
-    cells: pa.ChunkedArray
+    body: Rows
     positions: list[int]
     values: NDArray[np.float64]
     is_word: NDArray[np.bool_]
-    line_numbers: list[int]
     decimal: str
-    separator: str
     notes: list[str]
 
+    @property
+    def name(self) -> str:
+        return self.body.name
+
+    def columns(self, chosen: list[int]) -> NDArray[np.object_]:
+        """The text of some columns, a row of the result for each."""
+        wanted = [self.positions[at] for at in chosen]
+        cuts = max(wanted, default=0) + 1
+        split = (text.split(self.body.joiner, cuts) for text in self.body.texts)
+        return np.array([[fields[at].strip() for at in wanted] for fields in split], object).T
+
     def column(self, position: int) -> list[str]:
-        return pc.utf8_trim_whitespace(
-            pc.list_element(self.cells, self.positions[position])
-        ).to_pylist()
+        return self.columns([position])[0].tolist()
 
     def row(self, position: int) -> list[str]:
-        cells = self.cells[position].as_py()
-        return [cells[at].strip() for at in self.positions]
+        fields = self.body.fields(position)
+        return [fields[at] for at in self.positions]
 
     def not_a_number(self, row: int, column: int) -> InputError:
         return InputError(
-            f"Line {self.line_numbers[row]} of {self.name} has “{self.row(row)[column][:60]}” "
+            f"Line {self.body.line_numbers[row]} of {self.name} has “{self.row(row)[column][:60]}” "
             f"under {self.header[column]}, where a number should be. Correct or empty that cell."
         )
 
@@ -84,6 +89,11 @@ def _has_numbers(fields: list[str]) -> bool:
     return bool(np.isfinite(parse_texts(fields[:50])[0]).any())
 
 
+def _spans(upper: list[str], lower: list[str]) -> bool:
+    """Whether one row names groups of the columns that the next names one by one."""
+    return len(set(upper[1:])) < len(set(lower[1:])) == len(lower) - 1
+
+
 def _find_header(rows: Rows) -> int:
     first = next((at for at, text in enumerate(rows.texts) if text[0] != "#"), None)
     if first is None:
@@ -100,7 +110,8 @@ def _find_header(rows: Rows) -> int:
     if names_ids(next(filter(None, head[full[0]]))):
         return first + full[0]
     for at in full[1:6]:
-        if names_ids(head[at][0]) and not _has_numbers(head[at]):
+        has_corner = names_ids(head[at][0]) or (not head[at][0] and _spans(head[full[0]], head[at]))
+        if has_corner and not _has_numbers(head[at]):
             return first + at
     # QIIME and BED put a # before the header itself.
     comments = [at for at in range(first) if not rows.texts[at].startswith("#q2:")]
@@ -183,29 +194,16 @@ def number_table(rows: Rows, decimal: str | None = None, *, pad: bool = False) -
         notes.append(f"Read the commas in the numbers of {rows.name} as decimal marks.")
 
     values, is_word = np.empty((len(texts), width)), np.empty((len(texts), width), bool)
-    step = max(2, _BLOCK_CELLS // width)
+    step = max(1, _BLOCK_CELLS // width)
 
-    def read_block(start: int) -> pa.Array:
+    def read_block(start: int) -> None:
         block = slice(start, start + step)
-        cells = pc.split_pattern(pa.array(texts[block], pa.string()), rows.joiner)
-        if (pc.list_value_length(cells).to_numpy() != width).any():
-            fitted = [fit_row(rows, layout, at, pad=pad) for at in range(len(texts))[block]]
-            cells = pa.array(fitted, cells.type)
-        numbers, words = parse_block(cells.flatten(), width, mark)
-        values[block], is_word[block] = numbers.reshape(-1, width), words.reshape(-1, width)
-        return cells
+        for at, text in enumerate(texts[block], start):
+            if text.count(rows.joiner) != width - 1:
+                texts[at] = rows.joiner.join(fit_row(rows, layout, at, pad=pad))
+        values[block], is_word[block] = parse_rows(texts[block], rows.joiner, mark)
 
-    with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
-        cells = pa.chunked_array(list(pool.map(read_block, range(0, len(texts), step))))
-    return Table(
-        rows.name,
-        layout.header,
-        cells,
-        list(range(width)),
-        values,
-        is_word,
-        layout.line_numbers,
-        mark,
-        rows.separator,
-        notes,
-    )
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        list(pool.map(read_block, range(0, len(texts), step)))
+    body = replace(rows, texts=texts, line_numbers=layout.line_numbers)
+    return Table(layout.header, body, list(range(width)), values, is_word, mark, notes)

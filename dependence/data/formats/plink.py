@@ -78,7 +78,7 @@ def is_raw(rows: Rows) -> bool:
 
 def read_raw(rows: Rows, draft: Draft) -> Measurements:
     table = number_table(rows, ".")
-    people = pd.DataFrame({name: table.column(at) for at, name in enumerate(_PEDIGREE)})
+    people = pd.DataFrame(table.columns(list(range(6))).T, columns=_PEDIGREE)
     # --recode AD adds a column for dominance beside each allele count.
     table = table.only(
         [at for at, name in enumerate(table.header) if at > 5 and not name.endswith("_HET")]

@@ -1,6 +1,7 @@
 """Workbooks and Parquet, as the same rows that delimited text gives."""
 
 import re
+import unicodedata
 import zipfile
 
 import pyarrow as pa
@@ -46,7 +47,9 @@ def workbook_rows(source: Source, draft: Draft, option: str) -> Rows:
 
 def _as_text(cell: object) -> str:
     # A workbook holds the ID 7157 as 7157.0.
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    return unicodedata.normalize("NFC", str(cell))
 
 
 def parquet_rows(source: Source) -> Rows:
