@@ -203,4 +203,4 @@ def _share_in(ids: list[str], keys: set[str]) -> float:
     """The share of the IDs that a sheet names; too few to mean anything count as none."""
     own = loose_keys(ids)
     shared = len(own & keys)
-    return shared / len(own) if shared >= 2 else 0.0
+    return shared / len(own) if shared >= max(2, len(own) / 10) else 0.0

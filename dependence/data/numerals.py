@@ -47,11 +47,21 @@ def parse_texts(texts: list[str], decimal: str = ".") -> Parsed:
     return parse_cells(pa.array(texts, pa.string()), decimal)
 
 
-def parse_rows(texts: list[str], joiner: str, decimal: str) -> Parsed:
-    """As parse_cells for rows of equal width, and many times faster on plain numbers."""
-    data = (joiner.join(texts) + joiner).encode()
+class UnevenRows(Exception):
+    """Some row has more or fewer fields than the table is wide."""
+
+
+def parse_rows(texts: list[str], joiner: str, decimal: str, is_wordy: NDArray[np.bool_]) -> Parsed:
+    """As parse_cells for whole rows, and many times faster on plain numbers.
+
+    ``is_wordy`` marks the columns likely to hold words. It changes the speed, not the result.
+    """
+    rows = [text.encode() for text in texts]
+    data = joiner.encode().join([*rows, b""])
     codes = np.frombuffer(data, np.uint8)
-    ends = np.flatnonzero(codes == ord(joiner))
+    ends, width = np.flatnonzero(codes == ord(joiner)), len(is_wordy)
+    if not np.array_equal(ends[width - 1 :: width] + 1, np.cumsum([len(row) + 1 for row in rows])):
+        raise UnevenRows
     # Cells alternate with their separators in one Arrow array, so no text is copied.
     offsets = np.zeros(2 * len(ends) + 1, np.int32)
     offsets[1::2], offsets[2::2] = ends, ends + 1
@@ -60,9 +70,7 @@ def parse_rows(texts: list[str], joiner: str, decimal: str) -> Parsed:
         buffers = pa.py_buffer(offsets), pa.py_buffer(content), validity
         return pa.StringArray.from_buffers(2 * len(ends), *buffers)
 
-    # A plain number ends in a digit. So do many IDs: the last row shows which columns hold words.
-    is_wordy = parse_texts(texts[-1].split(joiner), decimal)[1]
-    is_wordy[0] = True
+    # A plain number ends in a digit. Only those cells are marked valid, and so cast.
     is_plain = (codes[ends - 1] - ord("0") < 10) & ~np.tile(is_wordy, len(texts))
     validity = pa.py_buffer(np.packbits(is_plain.astype("<u2").view(np.uint8), bitorder="little"))
     with_points = data if decimal == "." else data.translate(bytes.maketrans(b",.", b".,"))

@@ -33,8 +33,8 @@ class Rows:
 
 
 def rows_of(name: str, numbered: list[tuple[int, str]], joiner: str, separator: str = "") -> Rows:
-    blank = f" \t\u00a0{joiner}"
-    kept = [row for row in numbered if row[1].lstrip(blank) and not row[1].startswith("```")]
+    content = re.compile(rf"[^\s{re.escape(joiner)}]")
+    kept = [row for row in numbered if content.search(row[1]) and not row[1].startswith("```")]
     if not kept:
         raise InputError(f"{name} is empty.")
     return Rows(name, [text for _, text in kept], [line for line, _ in kept], joiner, separator)
@@ -42,7 +42,7 @@ def rows_of(name: str, numbered: list[tuple[int, str]], joiner: str, separator: 
 
 def split_rows(name: str, lines: list[str], separator: str) -> Rows:
     first_line = 1
-    if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):
+    if declared := re.fullmatch(r'"?sep=([\t;|, :])"?\s*', lines[0]):
         lines, first_line, separator = lines[1:], 2, declared[1]
     if separator == " ":
         lines = [" ".join(line.split()) for line in lines]

@@ -1,6 +1,7 @@
 """Join sample sheets to the samples of a matrix."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import pandas as pd
 
@@ -24,9 +25,10 @@ class Sheet:
         if not self.has_ids:
             return set()
         columns = [set(cells) for cells in self.texts.to_numpy().T]
+        named = [names_samples(heading) for heading in self.texts.columns]
         most = max(map(len, columns), default=0)
-        ids = [cell for cells in columns if 2 * len(cells) > most for cell in cells]
-        return loose_keys([*ids, *self.texts.columns])
+        likely = compress(columns, named if any(named) else [len(own) == most for own in columns])
+        return loose_keys(set(self.texts.columns).union(*likely))
 
 
 def join_sheets(

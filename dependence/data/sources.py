@@ -1,5 +1,6 @@
 """Where bytes come from, and how many are accepted."""
 
+import codecs
 import io
 import os
 import unicodedata
@@ -14,6 +15,7 @@ from dependence.errors import InputError
 MAX_VALUES = 150_000_000
 MAX_BYTES = 3_000_000_000
 MAX_LINES = 5_000_000
+MAX_SHEET_CELLS = 5_000_000
 _CHUNK_BYTES = 1 << 20
 _SAMPLED_BYTES = 1 << 14
 _PACKED_SUFFIXES = {
@@ -79,6 +81,8 @@ def reading(source: Source, kind: str) -> Iterator[None]:
         raise
     except FileNotFoundError as error:
         raise InputError(f"There is no file {source}.") from error
+    except MemoryError as error:
+        raise InputError(f"{name_of(source)} is too large for the free memory.") from error
     except Exception as error:
         reason = str(error) or type(error).__name__
         raise InputError(f"{name_of(source)} could not be read as {kind}: {reason}") from error
@@ -121,16 +125,17 @@ def _read_measured(source: Source) -> bytes:
 def read_lines(source: Source, encoding: str | None = None) -> list[str]:
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(
-        _read_measured(source),
-        known_definite_encodings=[encoding] if encoding else [],
-        user_encodings=["utf-8", "windows-1252", "latin-1"],
-    ).unicode_markup
-    if not text or "\0" in text:
-        raise InputError(
-            f"{name_of(source)} holds no readable text. If it is compressed, a workbook or in "
-            "another binary format, give it its usual extension, such as .gz or .xlsx."
-        )
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", text).split("\n")
+    with reading(source, "text"):
+        text = UnicodeDammit(
+            _read_measured(source),
+            known_definite_encodings=[codecs.lookup(encoding).name] if encoding else [],
+            user_encodings=["utf-8", "windows-1252", "latin-1"],
+        ).unicode_markup
+        if not text or "\0" in text:
+            raise InputError(
+                f"{name_of(source)} holds no readable text. If it is compressed, a workbook or in "
+                "another binary format, give it its usual extension, such as .gz or .xlsx."
+            )
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return unicodedata.normalize("NFC", text).split("\n")

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dependence.data.numerals import guess_decimal, parse_rows, parse_texts
+from dependence.data.numerals import UnevenRows, guess_decimal, parse_rows, parse_texts
 from dependence.data.rows import Rows
 from dependence.data.sources import check_size
 from dependence.data.vocabulary import names_ids
@@ -91,7 +91,7 @@ def _has_numbers(fields: list[str]) -> bool:
 
 def _spans(upper: list[str], lower: list[str]) -> bool:
     """Whether one row names groups of the columns that the next names one by one."""
-    return len(set(upper[1:])) < len(set(lower[1:])) == len(lower) - 1
+    return len(set(upper[1:]) - {""}) < len(set(lower[1:])) == len(lower) - 1
 
 
 def _find_header(rows: Rows) -> int:
@@ -107,7 +107,7 @@ def _find_header(rows: Rows) -> int:
         return 2 * _filled(fields) >= width and not is_title and not is_detail
 
     full = [at for at, fields in enumerate(head) if is_full(fields)] or [0]
-    if names_ids(next(filter(None, head[full[0]]))):
+    if names_ids(next(filter(None, head[full[0]]), "")):
         return first + full[0]
     for at in full[1:6]:
         has_corner = names_ids(head[at][0]) or (not head[at][0] and _spans(head[full[0]], head[at]))
@@ -196,12 +196,19 @@ def number_table(rows: Rows, decimal: str | None = None, *, pad: bool = False) -
     values, is_word = np.empty((len(texts), width)), np.empty((len(texts), width), bool)
     step = max(1, _BLOCK_CELLS // width)
 
+    middle = fit_row(rows, layout, len(texts) // 2, pad=True)
+    is_wordy = parse_texts(middle, mark)[1]
+    is_wordy[0] = True
+
     def read_block(start: int) -> None:
         block = slice(start, start + step)
-        for at, text in enumerate(texts[block], start):
-            if text.count(rows.joiner) != width - 1:
+        try:
+            parsed = parse_rows(texts[block], rows.joiner, mark, is_wordy)
+        except UnevenRows:
+            for at in range(len(texts))[block]:
                 texts[at] = rows.joiner.join(fit_row(rows, layout, at, pad=pad))
-        values[block], is_word[block] = parse_rows(texts[block], rows.joiner, mark)
+            parsed = parse_rows(texts[block], rows.joiner, mark, is_wordy)
+        values[block], is_word[block] = parsed
 
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
         list(pool.map(read_block, range(0, len(texts), step)))

@@ -6,7 +6,7 @@ from dependence.data.formats.spreadsheets import WORKBOOK_SUFFIXES, parquet_rows
 from dependence.data.matrices import Measurements, measurements_of
 from dependence.data.rows import Rows, guess_separator, split_rows
 from dependence.data.sheets import Sheet
-from dependence.data.sources import Source, name_of, read_lines, suffix_of
+from dependence.data.sources import MAX_SHEET_CELLS, Source, name_of, read_lines, suffix_of
 from dependence.data.table import number_table, text_table
 from dependence.data.wording import some
 from dependence.errors import InputError
@@ -76,6 +76,11 @@ def read_sheet(source: Source, draft: Draft) -> Sheet:
     rows = read_rows(source, draft, "sheet_worksheet")
     if geo.is_series_matrix(rows):
         return Sheet(rows.name, geo.characteristics(rows).reset_index())
+    if sum(text.count(rows.joiner) + 1 for text in rows.texts) > MAX_SHEET_CELLS:
+        raise InputError(
+            f"{rows.name} is past the limit of {MAX_SHEET_CELLS:,} cells for a sample sheet. "
+            "If it holds the measurements, give it as the data."
+        )
     texts, notes = text_table(rows)
     draft.notes += notes
     return Sheet(rows.name, texts)

@@ -27,16 +27,15 @@ def workbook_rows(source: Source, draft: Draft, option: str) -> Rows:
         stream.seek(0)
         book = CalamineWorkbook.from_filelike(stream)
         titles = [tab.name for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
-        sheets = {title: book.get_sheet_by_name(title) for title in titles}
+        wanted = [title for title in titles if title == getattr(draft.options, option)] or titles
+        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in wanted}
         sizes = {title: sheet.height * sheet.width for title, sheet in sheets.items()}
-        if not any(sizes.values()):
-            raise InputError(f"{name} is empty.")
 
         def fit(title: str) -> tuple[bool, int]:
             is_named = option == "sheet_worksheet" and bool(_SAMPLE_WORKSHEET.search(title))
             return is_named and sizes[title] > 0, sizes[title]
 
-        title = draft.choose(option, titles, max(titles, key=fit), name)
+        title = draft.choose(option, titles, max(wanted, key=fit), name)
         check_size(name, values=sizes[title])
         cells = sheets[title].iter_rows() if sizes[title] else ()
         texts = [UNIT_SEPARATOR.join(map(_as_text, row)) for row in cells]
