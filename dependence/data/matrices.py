@@ -86,11 +86,12 @@ def measurements_of(
         draft.choices["orientation"] = get_args(Orientation)
     draft.choices.update(id_column=tuple(names), set_aside=tuple(names[at] for at in others))
 
-    rows, label_rows = _measured_rows(table, ids, kept, is_number, draft)
+    rows, label_rows = _measured_rows(table, ids, kept, is_number, by_feature, draft)
     values = table.values[_run(rows)][:, _run(kept)]
     row_ids, column_ids = [ids[at] for at in rows], [table.header[at] for at in kept]
     if by_feature:
-        labels = {ids[at] or "label": np.array(table.row(at), object)[kept] for at in label_rows}
+        told = [at for at in label_rows if ids[at] or table.is_word[at, kept].any()]
+        labels = {ids[at] or "label": np.array(table.row(at), object)[kept] for at in told}
         return Measurements(values, row_ids, column_ids, pd.DataFrame(labels, dtype=object))
     labels = {names[at]: cells[rows] for at, cells in zip(aside, table.columns(aside), strict=True)}
     return Measurements(values.T, column_ids, row_ids, pd.DataFrame(labels, dtype=object))
@@ -109,19 +110,28 @@ def _run(positions: NDArray[np.intp]) -> slice | NDArray[np.intp]:
 
 
 def _measured_rows(
-    table: Table, ids: list[str], kept: NDArray[np.intp], is_number: NDArray[np.bool_], draft: Draft
+    table: Table,
+    ids: list[str],
+    kept: NDArray[np.intp],
+    is_number: NDArray[np.bool_],
+    by_feature: bool,
+    draft: Draft,
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The rows of measurements, and the rows of labels such as each sample's group."""
     has_words = table.is_word[:, _run(kept)].any(axis=1)
     is_unnamed = np.array([not name for name in ids])
     is_label = (has_words | is_unnamed) & ~is_number[:, _run(kept)].any(axis=1)
+    if by_feature:
+        # Groups coded as numbers are typed in at the top, or at the very bottom.
+        for at in {*range(len(ids))[:10], len(ids) - 1}:
+            is_label[at] |= vocabulary.is_sample_trait(ids[at])
     is_summary = np.array([vocabulary.is_summary_row(name) for name in ids])
     is_measured = ~is_label & ~is_summary
     if len(dirty := np.flatnonzero(is_measured & has_words)):
         raise table.not_a_number(dirty[0], kept[table.is_word[dirty[0], kept].argmax()])
     if not is_measured.any():
         raise InputError(f"{table.name} has no rows of numbers.")
-    for is_aside, kind in ((is_label, "text"), (is_summary, "totals")):
+    for is_aside, kind in ((is_label, "labels"), (is_summary, "totals")):
         if is_aside.any():
             named = some(ids[at] or "(no name)" for at in np.flatnonzero(is_aside))
             draft.notes.append(f"Set aside {counted(is_aside.sum(), 'row')} of {kind}: {named}.")
@@ -193,6 +203,7 @@ def _guess_orientation(
             - sum(map(vocabulary.describes_samples, texts)),
             "judging by its columns of text",
         ),
+        (-(id_at is None), "since only the columns have names"),
         (len(ids) - len(across) or 1, "on the guess that features outnumber samples"),
     )
     clue, reason = next(found for found in clues if found[0])

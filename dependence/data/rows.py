@@ -3,8 +3,9 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 from dependence.errors import InputError
 
@@ -49,24 +50,29 @@ def split_rows(name: str, lines: list[str], separator: str) -> Rows:
     if not any('"' in line for line in lines):
         return rows_of(name, list(enumerate(lines, first_line)), separator, separator)
 
-    # Quotes in a comment need not pair up.
-    reader = csv.reader(
-        (line.replace('"', "") if line.startswith(("# ", "##")) else line + "\n" for line in lines),
-        delimiter=separator,
-        skipinitialspace=True,
-    )
-    numbered, start = [], 0
-    try:
-        for fields in reader:
-            if reader.line_num > start + 1 and lines[reader.line_num - 1].count('"') % 2 == 0:
-                raise csv.Error
-            numbered.append((first_line + start, UNIT_SEPARATOR.join(fields)))
-            start = reader.line_num
-    except csv.Error as error:
-        raise InputError(
-            f"Line {first_line + start} of {name} opens a quotation mark that is never closed."
-        ) from error
+    numbered, remaining = [], enumerate(lines, first_line)
+    for number, line in remaining:
+        try:
+            numbered.append((number, _unquoted(line, (rest for _, rest in remaining), separator)))
+        except csv.Error as error:
+            raise InputError(
+                f"Line {number} of {name} opens a quotation mark that is never closed."
+            ) from error
     return rows_of(name, numbered, UNIT_SEPARATOR, separator)
+
+
+def _unquoted(line: str, following: Iterator[str], separator: str) -> str:
+    """One record, which takes up following lines only while a quoted field is open."""
+    if '"' not in line or line.startswith(("# ", "##")):
+        return line.replace(separator, UNIT_SEPARATOR)
+    # R quotes only the IDs, and the csv module is slow on the thousands of numbers after them.
+    is_open = line.count('"') % 2 == 1
+    cut = -1 if is_open else line.find(separator, line.rfind('"'))
+    quoted, plain = (line, "") if cut < 0 else (line[:cut], line[cut:])
+    texts = (f"{text}\n" for text in chain([quoted], following))
+    # Only strict mode notices a stray quote, but it also rejects a space after a closing one.
+    fields = next(csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=is_open))
+    return UNIT_SEPARATOR.join(fields) + plain.replace(separator, UNIT_SEPARATOR)
 
 
 def guess_separator(lines: list[str], is_ragged: bool = False) -> str:

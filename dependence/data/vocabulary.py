@@ -65,8 +65,12 @@ def describes_features(heading: str) -> bool:
     return is_named(_FEATURE_ANNOTATION, heading) or names_ids(heading)
 
 
+def is_sample_trait(name: str) -> bool:
+    return is_named(_SAMPLE_ANNOTATION, name)
+
+
 def describes_samples(heading: str) -> bool:
-    return is_named(_SAMPLE_ANNOTATION, heading) or names_ids(heading)
+    return is_sample_trait(heading) or names_ids(heading)
 
 
 def numbers_are_labels(heading: str) -> bool:

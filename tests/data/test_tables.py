@@ -237,3 +237,19 @@ def test_any_text_gives_a_result_or_an_input_error(start, pieces):
             assert len(reader(Upload("a.txt", content)))
         except InputError as error:
             assert len(str(error).split()) > 2
+
+
+def test_a_row_of_numbered_groups_is_not_a_gene(read):
+    dataset = read(CLEAN + "Group,0,1,1\n")
+    assert dataset.matrix.to_numpy().tolist() == VALUES
+    assert dataset.column_types == {"Group": "binary"}
+
+
+def test_rows_without_names_are_samples(read):
+    assert read("x,y\n1.5,2\n2.5,3\n4,1\n").matrix.loc["y"].tolist() == [2, 3, 1]
+
+
+def test_quoted_text_may_hold_separators_and_line_breaks(read):
+    text = 'gene,about,S1,S2,S3\nA,"one,\n""two""",1.5,2000,-3\nB,5" tube,4,5,6\n'
+    assert read(text).matrix.to_numpy().tolist() == VALUES
+    assert read(CLEAN.replace("B,", '"B" ,')).matrix.index.tolist() == ["A", "B"]

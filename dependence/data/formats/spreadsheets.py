@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from dependence.data.dataset import Draft
 from dependence.data.rows import UNIT_SEPARATOR, Rows, rows_of
 from dependence.data.sources import Source, check_size, name_of, unpacked
-from dependence.errors import InputError
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _SAMPLE_WORKSHEET = re.compile("sample|meta|pheno|clinic|design|group|coldata", re.IGNORECASE)
