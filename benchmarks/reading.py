@@ -19,6 +19,7 @@ from dependence.data import MAX_BYTES, MAX_VALUES, load
 from dependence.errors import InputError
 
 GENES, SAMPLES = 20_531, 604
+REPEATS = 3
 MEMORY_CAP = 2_000_000_000
 
 
@@ -36,11 +37,11 @@ def write_oversized(path: Path, line: bytes, lines: int) -> None:
     path.write_bytes(gzip.compress(line * 100) * (lines // 100 + 1))
 
 
-def measure(reader: str, path: Path, repeats: int) -> str:
+def measure(reader: str, path: Path) -> str:
     if reader == "refusal":
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
     seconds, outcome = [], ""
-    for _ in range(repeats):
+    for _ in range(REPEATS):
         start = time.perf_counter()
         try:
             pd.read_csv(path, sep="\t", index_col=0) if reader == "pandas" else load(path)
@@ -51,25 +52,25 @@ def measure(reader: str, path: Path, repeats: int) -> str:
     return f"  {reader:8}{min(seconds):6.2f} s {peak:6,.0f} MB  {outcome}"
 
 
-def report(reader: str, path: Path, repeats: int = 1) -> None:
+def report(reader: str, path: Path) -> None:
     """Each measurement has a new process, so that its peak memory is its own."""
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        print(process.submit(measure, reader, path, repeats).result(), flush=True)
+        print(process.submit(measure, reader, path).result(), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--large", action="store_true", help="add ten times the genes")
-    cases = [(GENES, ".4f", 3), (GENES, ".0f", 3)]
+    cases = [(GENES, ".4f"), (GENES, ".0f")]
     if parser.parse_args().large:
-        cases.append((10 * GENES, ".4f", 1))
+        cases.append((10 * GENES, ".4f"))
     with TemporaryDirectory() as folder:
         path, packed = Path(folder, "matrix.tsv"), Path(folder, "oversized.tsv.gz")
-        for genes, style, repeats in cases:
+        for genes, style in cases:
             write_matrix(path, genes, style)
             print(f"{genes:,} × {SAMPLES} as {style}, {path.stat().st_size / 1e6:,.0f} MB")
-            report("pandas", path, repeats)
-            report("load", path, repeats)
+            report("pandas", path)
+            report("load", path)
         print("Past the limits, under a memory cap of 2 GB")
         write_oversized(packed, b"G" + b"\t1.2345" * 2000 + b"\n", MAX_VALUES // 1900)
         report("refusal", packed)
