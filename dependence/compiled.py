@@ -1,0 +1,19 @@
+"""How every numba kernel is compiled, and the array types that kernels exchange."""
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+# Kernels release the GIL and run on a thread pool: numba's own `parallel=True` aborts the process
+# when two threads enter it under the workqueue layer. The cache watches only a kernel's own file,
+# so no kernel calls a kernel in another file.
+kernel = numba.njit(nogil=True, cache=True, error_model="numpy")
+
+# Lets sums be reordered, and so vectorised. Full `fastmath` would break NaN tests and ties.
+summing_kernel = numba.njit(
+    nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract"}
+)

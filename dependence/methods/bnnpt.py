@@ -1,0 +1,145 @@
+"""BNNPT: how well do a sample's nearest neighbours in the feature predict its target?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dependence.compiled import Floats, Integers
+from dependence.methods import neighbour_weights
+from dependence.methods.batch import Batch, Ordered
+from dependence.methods.method import (
+    ANY_TARGET,
+    MOST_SAMPLES_FOR_MATRICES,
+    PERMUTATIONS,
+    Method,
+    Parameter,
+    Test,
+)
+from dependence.methods.quadratic import Measured, Quadratic
+from dependence.methods.target_forms import product_form, product_shape
+from dependence.null.enumeration import table_bounds
+from dependence.null.forms import Form, Problem
+from dependence.null.moments import Sums
+from dependence.null.scale import Scale
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bnnpt(Quadratic):
+    """SE = ‖Wy − y‖², in the limit of infinitely many bags. Small is evidence, so T = −SE."""
+
+    mtry: int | None = None
+    mtry_factor: float = 1.0  # scales the default mtry
+
+    def draws(self, counts: Integers) -> Integers:
+        """The number of points in a bag, for each sample size."""
+        if self.mtry is not None:
+            return np.full(len(counts), self.mtry)
+        return np.maximum(np.round(np.floor(np.sqrt(counts)) * self.mtry_factor), 1).astype(int)
+
+    def group_weights(self, row: Ordered) -> Floats:
+        """What a sample of each tie group gives to each other sample of each group."""
+        mtry = self.draws(row.count)[0]
+        return neighbour_weights.weight_matrix(row.x[0], row.slack()[0], row.x_group[0], mtry)
+
+    def weights(self, row: Ordered, batch: Batch) -> Floats:
+        """The n × n matrix W."""
+        weights = self.group_weights(row)[np.ix_(row.x_group[0], row.x_group[0])]
+        np.fill_diagonal(weights, 0.0)
+        return weights
+
+    def problem(self, row: Ordered, batch: Batch) -> Problem:
+        a = _error_form(row.x_group[0], self.group_weights(row))
+        return Problem(a, product_form(row, batch.classes))
+
+    def measure(self, rows: Ordered, batch: Batch) -> Measured:
+        errors, sums = neighbour_weights.errors_and_sums(
+            rows.x,
+            rows.slack(),
+            rows.x_group,
+            rows.pairings(),
+            rows.count,
+            batch.classes,
+            self.draws(rows.count),
+        )
+        if batch.alone:
+            a = self.problem(rows.only(0), batch).a.shape
+        else:
+            a = Sums(*sums).with_balancing_diagonal().times(-1.0)
+        return Measured(-errors, a, product_shape(rows, batch.classes), _scale(rows))
+
+
+@dataclass(frozen=True, kw_only=True)
+class BaggedBnnpt(Bnnpt):
+    """The paper's version: W is the mean of `bags` draws, made once for all permutations."""
+
+    bags: int
+    cost = 30.0
+
+    def weights(self, row: Ordered, batch: Batch) -> Floats:
+        # Which neighbour wins a bag is a draw from the exact weights.
+        chances = super().weights(row, batch)
+        chances /= chances.sum(axis=1, keepdims=True)
+        return batch.rng(row.key[0]).multinomial(self.bags, chances) / self.bags
+
+    def problem(self, row: Ordered, batch: Batch) -> Problem:
+        a = _error_form(np.arange(row.count[0]), self.weights(row, batch))
+        return Problem(a, product_form(row, batch.classes))
+
+    def measure(self, rows: Ordered, batch: Batch) -> Measured:
+        return Measured(*self.measure_problems(rows, batch), _scale(rows))
+
+    def bounds(self, rows: Ordered) -> Floats:
+        # Sampled weights tell tied samples apart.
+        singly = np.tile(np.arange(rows.x.shape[1]), (len(rows.x), 1))
+        return np.array([super().bounds(rows)[0], table_bounds(singly, rows.y_group, rows.count)[1]])
+
+
+def _error_form(groups: Integers, weights: Floats) -> Form:
+    """−(I − W)ᵀ(I − W), from W by groups. It overwrites `weights`, to spare an n × n matrix."""
+    sizes, diagonal = np.bincount(groups), np.diag_indices(len(weights))
+    own = 1 + weights[diagonal]
+    weights[diagonal] -= own / sizes
+    weights *= np.sqrt(sizes)[:, None]
+    between = weights.T @ weights
+    between[diagonal] -= own**2 / sizes
+    return Form(groups, np.negative(between, out=between))
+
+
+def _scale(rows: Ordered) -> Scale:
+    return Scale.of(np.full(len(rows.count), -1.0))
+
+
+def _make(mtry: int | None, bags: int | None, permutations: int | None) -> Test:
+    if bags is None:
+        return Bnnpt(mtry=mtry, permutations=permutations)
+    return BaggedBnnpt(mtry=mtry, bags=bags, permutations=permutations)
+
+
+METHOD = Method(
+    name="bnnpt",
+    label="BNNPT",
+    description="Do samples with similar values share their target? Finds any shape.",
+    statistic="SE",
+    targets=ANY_TARGET,
+    citation="Wang et al. (2017), Bagging nearest-neighbor prediction independence test: an "
+    "efficient method for nonlinear dependence of two continuous variables. Sci Rep 7, 12736.",
+    make=_make,
+    parameters=(
+        Parameter(
+            "mtry",
+            "Points in each bag. More gives closer neighbours and finer patterns. Empty means √n.",
+            None,
+            1,
+            100_000,
+        ),
+        Parameter(
+            "bags",
+            "Leave empty for exact weights. A number samples that many bags, as the paper does.",
+            None,
+            1,
+            1_000_000,
+        ),
+        PERMUTATIONS,
+    ),
+    most_samples=MOST_SAMPLES_FOR_MATRICES,
+)

@@ -1,0 +1,77 @@
+"""Combined: one p-value for any shape. This test is this project's own addition."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dependence.compiled import Floats
+from dependence.methods.batch import Batch, Ordered
+from dependence.methods.bnnpt import Bnnpt
+from dependence.methods.method import ANY_TARGET, MOST_SAMPLES_FOR_MATRICES, Method, Outcome
+from dependence.methods.quadratic import Measured, Quadratic
+from dependence.methods.ranks import ranks
+from dependence.methods.target_forms import distinct, number_shape, product_form, product_shape
+from dependence.null import cauchy
+from dependence.null.forms import LowRank, Problem
+from dependence.null.scale import Scale
+from dependence.null.sources import Pvalues
+from dependence.runner import Runner
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankTrend(Quadratic):
+    """Spearman's ρ² with a permutation p-value, which holds on sparse features where the textbook
+    one does not. For several groups it is the Kruskal-Wallis test, weighted by group size."""
+
+    def problem(self, row: Ordered, batch: Batch) -> Problem:
+        row = _ranked(row, batch)
+        a = LowRank(row.x_group[0], distinct(row.x_group[0], row.x[0])[:, None])
+        return Problem(a.dense(), product_form(row, batch.classes))
+
+    def measure(self, rows: Ordered, batch: Batch) -> Measured:
+        rows = _ranked(rows, batch)
+        centred = np.nan_to_num(rows.x - (rows.count[:, None] + 1) / 2)
+        pairings = rows.pairings()
+        columns = (pairings == label for label in range(batch.classes))
+        values: Floats = sum(  # type: ignore[assignment]
+            np.einsum("prn,rn->pr", column, centred) ** 2
+            for column in (columns if batch.classes else [pairings])
+        )
+        a, b = number_shape(rows.x, rows.count), product_shape(rows, batch.classes)
+        return Measured(values, a, b, Scale.correlation(a, b))
+
+
+def _ranked(rows: Ordered, batch: Batch) -> Ordered:
+    rows = rows._replace(x=ranks(rows.x_group, rows.count, 0.5))
+    if batch.kind != "numeric":
+        return rows
+    y = ranks(rows.y_group, rows.count, 0.5)
+    return rows._replace(y=y, y_sorted=np.sort(y))
+
+
+# One test for trends, and BNNPT at three scales, from broad curves to fine ripples.
+_PARTS = (RankTrend(), Bnnpt(mtry_factor=1 / 3), Bnnpt(), Bnnpt(mtry_factor=3))
+_WEIGHTS = np.array([1.0, 1.0, 1.0, 1.0])
+
+
+class Combined:
+    def run(self, batch: Batch, runner: Runner) -> Outcome:
+        shares = zip(_PARTS, runner.parts([1, 3, 2, 1]), strict=True)
+        pvalue = cauchy.combine(np.array([t.run(batch, part).pvalue for t, part in shares]), _WEIGHTS)
+        source = "the Cauchy combination of four permutation p-values: a rank trend, and BNNPT at three scales"
+        return Outcome.of(-np.log10(pvalue), Pvalues.of(pvalue, source))
+
+
+METHOD = Method(
+    name="combined",
+    label="Combined",
+    description="This project's addition, for when you don't want to choose: nearly as good as "
+    "the best test, whatever the shape.",
+    statistic="−log₁₀ p",
+    targets=ANY_TARGET,
+    citation="This project's combination of Spearman's test and BNNPT, after Liu and Xie (2020), "
+    "Cauchy combination test. J Am Stat Assoc 115, 393.",
+    make=Combined,
+    most_samples=MOST_SAMPLES_FOR_MATRICES,
+    cost=3.5,
+)

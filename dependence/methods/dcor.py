@@ -1,0 +1,106 @@
+"""Distance correlation, with no n × n matrix until a tail has to be sampled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dependence.compiled import Floats, Integers, kernel
+from dependence.methods.batch import Batch, Ordered
+from dependence.methods.distance_sums import closeness_form, closeness_shape
+from dependence.methods.method import ANY_TARGET, MOST_SAMPLES_FOR_MATRICES, PERMUTATIONS, Method
+from dependence.methods.quadratic import Measured, Quadratic
+from dependence.methods.target_forms import distinct, product_form, product_shape
+from dependence.null.forms import Problem
+from dependence.null.scale import Scale
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dcor(Quadratic):
+    """A and B are centred distance matrices. For groups, B is that of their indicators."""
+
+    def problem(self, row: Ordered, batch: Batch) -> Problem:
+        a = closeness_form(row.x_group[0], distinct(row.x_group[0], row.x[0]))
+        if batch.kind != "numeric":
+            return Problem(a, product_form(row, batch.classes))
+        return Problem(a, closeness_form(row.y_group[0], distinct(row.y_group[0], row.y[0])))
+
+    def measure(self, rows: Ordered, batch: Batch) -> Measured:
+        a = closeness_shape(rows.x, rows.count)
+        if batch.kind == "numeric":
+            values = _against_numbers(rows.x, rows.pairings(), rows.y_group, rows.count)
+            b = closeness_shape(rows.y_sorted, rows.count)
+        else:
+            values = _against_groups(rows.x, rows.pairings(), rows.count, batch.classes)
+            b = product_shape(rows, batch.classes)
+        return Measured(values, a, b, Scale.correlation(a, b, power=0.5))
+
+
+# Both kernels rest on one fact. With x sorted, |x[i] − x[j]| is the sum of the gaps between i and
+# j, so T = 2·Σ gap[k]·(the sum of B over the samples up to k).
+
+
+@kernel
+def _against_groups(x: Floats, y: Floats, counts: Integers, classes: int) -> Floats:
+    values = np.zeros((len(y), len(x)))
+    for row, n in enumerate(counts):
+        for pairing in range(len(y)):
+            target = y[pairing, row]
+            for label in range(max(classes, 1)):
+                mean = running = total = 0.0
+                for k in range(n):
+                    mean += target[k] == label if classes else target[k] - target[0]
+                mean /= n
+                for k in range(n - 1):
+                    running += (target[k] == label if classes else target[k] - target[0]) - mean
+                    total += (x[row, k + 1] - x[row, k]) * running**2
+                values[pairing, row] += 2 * total
+    return values
+
+
+@kernel
+def _against_numbers(x: Floats, y: Floats, y_group: Integers, counts: Integers) -> Floats:
+    values = np.zeros((len(y), len(x)))
+    for row, n in enumerate(counts):
+        rising = y[1, row, :n] - y[1, row, n // 2]
+        # The distinct targets, each with its mean distance to all the targets.
+        groups, level, reach = np.empty((3, n), np.int64), np.empty(n), np.empty(n)
+        group, below, whole, mean_reach = 0, 0.0, rising.sum(), 0.0
+        for k in range(n):
+            group += k > 0 and y[1, row, k] > y[1, row, k - 1]
+            groups[0, k], groups[1, k], groups[2, n - 1 - k] = y_group[row, k], group, group
+            level[group], reach[group] = rising[k], (whole - 2 * below + (2 * k - n) * rising[k]) / n
+            below += rising[k]
+            mean_reach += reach[group] / n
+        for pairing in range(3):
+            # A Fenwick tree of the count and the sum of the targets passed so far.
+            tree = np.zeros((n + 1, 2))
+            passed = distances = reaches = 0.0
+            for k in range(n - 1):
+                group = groups[pairing, k]
+                count, below, node = 0.0, 0.0, group
+                while node > 0:
+                    count, below, node = count + tree[node, 0], below + tree[node, 1], node & node - 1
+                distances += 2 * (passed - 2 * below + (2 * count - k) * level[group])
+                passed, reaches, node = passed + level[group], reaches + reach[group], group + 1
+                while node <= n:
+                    tree[node, 0] += 1
+                    tree[node, 1] += level[group]
+                    node += node & -node
+                block = 2 * (k + 1) * reaches - (k + 1) ** 2 * mean_reach - distances
+                values[pairing, row] += 2 * (x[row, k + 1] - x[row, k]) * block
+    return values
+
+
+METHOD = Method(
+    name="dcor",
+    label="dCor",
+    description="Distance correlation: strong on trends and broad curves, weak on fine patterns.",
+    statistic="dCor",
+    targets=ANY_TARGET,
+    citation="Székely, Rizzo and Bakirov (2007), Measuring and testing dependence by correlation "
+    "of distances. Ann Stat 35, 2769.",
+    make=Dcor,
+    parameters=(PERMUTATIONS,),
+    most_samples=MOST_SAMPLES_FOR_MATRICES,
+    cost=0.4,
+)

@@ -1,0 +1,206 @@
+"""knnAUC: train a nearest-neighbour classifier on some samples, and test its AUC on the rest."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dependence.compiled import Flags, Floats, Integers, kernel
+from dependence.errors import InputError
+from dependence.methods.batch import Batch, Ordered
+from dependence.methods.method import TWO_GROUPS, Method, Outcome, Parameter
+from dependence.null import cauchy
+from dependence.null.enumeration import table_bounds
+from dependence.null.rank_sum import auc_test, normal_pvalue
+from dependence.null.sources import Pvalues
+from dependence.runner import Runner
+
+_ONE = np.uint64(1)
+
+
+class Splits(NamedTuple):
+    scores: Floats  # features × splits × samples; infinite for the training samples
+    positive: Flags  # features × samples
+    k: Integers  # features × splits
+
+
+@dataclass(frozen=True, kw_only=True)
+class Knnauc:
+    ratio: float
+    kmax: int
+    splits: int
+    train: Flags | None = None  # one given split, over the batch's columns
+
+    def run(self, batch: Batch, runner: Runner) -> Outcome:
+        return batch.in_chunks(self._test, runner, cost=self.splits / 3)
+
+    def on_split(self, train: Flags, batch: Batch) -> "Knnauc":
+        """This test with one given split."""
+        train = train.astype(bool)
+        if any(len(np.unique(batch.target[0, part])) < 2 for part in (train, ~train)):
+            raise InputError("train must leave both groups among the training and the test samples.")
+        return replace(self, train=train, splits=1)
+
+    def details(self, batch: Batch) -> dict[str, Any]:
+        """For one feature: the k of each split, and the authors' p-value if there is one split."""
+        scores, positive, k = self.classify(batch.ordered(), batch)
+        if self.splits > 1:
+            return {"k": tuple(k[0].tolist())}
+        held_out = np.isfinite(scores[0, 0])
+        normal = normal_pvalue(scores[0, 0, held_out], positive[0, held_out])
+        return {"k": int(k[0, 0]), "normal_pvalue": normal}
+
+    def classify(self, rows: Ordered, batch: Batch) -> Splits:
+        positive = rows.y_group == 1
+        if self.train is None:
+            # Each feature's splits follow from its own data, so no order of the input matters.
+            keys = rows.key ^ batch.rng(0).integers(2**63)
+            train = _draw_splits(positive, rows.count, self.ratio, self.splits, keys)
+        else:
+            train = np.ascontiguousarray(self.train[rows.sample][:, None])
+        scores, k = _classify(rows.x, rows.slack(), positive, rows.count, train, self.kmax)
+        return Splits(scores, positive, k)
+
+    def _test(self, batch: Batch) -> Outcome:
+        rows = batch.ordered()
+        positives = rows.y_group.sum(axis=1)
+        able = np.minimum(positives, rows.count - positives) >= 2
+        outcome = Outcome.blank(len(batch), "needs two samples in each group, to train and to test")
+        if not able.any():
+            return outcome
+        rows = rows if able.all() else batch.take(able).ordered()
+        scores, positive, k = self.classify(rows, batch)
+        splits = k.shape[1]
+        found = auc_test(scores.reshape(k.size, -1), np.repeat(positive, splits, axis=0))
+        auc, pvalue = found.reshape(2, -1, splits)
+        source = "Mann-Whitney test of the held-out scores, given their ties"
+        if splits > 1:
+            source += f", on {splits} splits joined by the Cauchy combination"
+        pvalue = cauchy.combine(np.maximum(pvalue.T, 1e-300)) if splits > 1 else pvalue[:, 0]
+        least = np.exp(table_bounds(rows.x_group, rows.y_group, rows.count)[0])
+        pvalues = Pvalues.of(pvalue, source).at_least(least)
+        return outcome.fill(able, Outcome.of(auc.mean(axis=1), pvalues))
+
+
+@kernel
+def _draw_splits(
+    positive: Flags, counts: Integers, ratio: float, splits: int, keys: Integers
+) -> Flags:
+    """Random training sets that keep the class shares, and leave each class on both sides."""
+    train = np.zeros((len(counts), splits, positive.shape[1]), np.bool_)
+    left, wanted = np.empty(2), np.empty(2)
+    for row, n in enumerate(counts):
+        state, ones = np.uint64(keys[row]), positive[row].sum()
+        size = np.rint(ratio * n)
+        for split in range(splits):
+            left[0], left[1] = n - ones, ones
+            wanted[1] = min(max(np.rint(size * ones / n), 1), ones - 1)
+            wanted[0] = min(max(size - wanted[1], 1), n - ones - 1)
+            for i in range(n):
+                # SplitMix64: a generator for each feature would cost more than its splits.
+                state += np.uint64(0x9E3779B97F4A7C15)
+                bits = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+                bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+                uniform = np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) / 2.0**53
+                label = np.uint64(positive[row, i])
+                train[row, split, i] = uniform * left[label] < wanted[label]
+                wanted[label] -= train[row, split, i]
+                left[label] -= 1
+    return train
+
+
+@kernel
+def _classify(
+    x: Floats, slack: Floats, positive: Flags, counts: Integers, train: Flags, kmax: int
+) -> tuple[Floats, Integers]:
+    scores, chosen = np.full(train.shape, np.inf), np.empty(train.shape[:2], np.int64)
+    width = x.shape[1] + 3
+    # The distinct training values, between two infinite ends, with the number of training
+    # samples and of positive ones that come before each.
+    values, slacks = np.empty(width), np.empty(width)
+    before, ones = np.zeros(width, np.int64), np.zeros(width, np.int64)
+    for row, n in enumerate(counts):
+        for split in range(train.shape[1]):
+            values[0], last = -np.inf, 0
+            for i in range(n):
+                if train[row, split, i]:
+                    if x[row, i] > values[last]:
+                        last += 1
+                        values[last], slacks[last] = x[row, i], slack[row, i]
+                        before[last + 1], ones[last + 1] = before[last], ones[last]
+                    before[last + 1] += 1
+                    ones[last + 1] += positive[row, i]
+            values[last + 1], trained = np.inf, before[last + 1]
+            k = _best_k(values[: last + 2], slacks, before, ones, max(1, min(kmax, trained - 1)))
+            chosen[row, split] = k
+            # The k nearest form a window, which only slides up as the test value rises.
+            low, high = 1, 1
+            for i in range(n):
+                if not train[row, split, i]:
+                    twice, near = 2 * x[row, i], slack[row, i]
+                    while True:
+                        while before[high + 1] - before[low] < k and high < last:
+                            high += 1
+                        enough = before[high + 1] - before[low + 1] >= k
+                        if enough and values[low] + values[high] < twice - near:
+                            low += 1
+                        elif not enough and values[low] + values[high + 1] < twice - near:
+                            high += 1
+                        else:
+                            break
+                    radius = max(x[row, i] - values[low], values[high] - x[row, i]) + near
+                    end = high + 1 + (values[high + 1] - x[row, i] <= radius)
+                    votes, voters = ones[end] - ones[low], before[end] - before[low]
+                    scores[row, split, i] = (votes * trained + 1) / (voters * trained + 2)
+    return scores, chosen
+
+
+@kernel
+def _best_k(values: Floats, slacks: Floats, before: Integers, ones: Integers, kmax: int) -> Any:
+    """The k with the fewest leave-one-out errors. Points tied with the k-th all vote."""
+    count = len(values) - 2
+    low, high = np.arange(count).astype(np.uint64), np.arange(2, count + 2).astype(np.uint64)
+    # Each window serves every k from the last window's size up to its own, so errors are
+    # recorded as changes, at the first k they apply to.
+    changes, wrong = np.zeros(before[count + 1] + 1, np.int64), np.zeros(count, np.int64)
+    for step in range(min(kmax, count - 1) + 1):
+        for a in range(np.uint64(0), np.uint64(count)):
+            own, lower, higher, first_k = a + _ONE, low[a], high[a], 1
+            if step:
+                first_k = before[higher] - before[lower + _ONE]
+                lean = values[lower] + values[higher] - 2 * values[own]
+                lower -= np.uint64(lean >= -slacks[own])
+                higher += np.uint64(lean <= slacks[own])
+                low[a], high[a] = lower, higher
+            lead = 2 * (ones[higher] - ones[lower + _ONE]) - before[higher] + before[lower + _ONE]
+            own_ones = ones[own + _ONE] - ones[own]
+            own_zeros = before[own + _ONE] - before[own] - own_ones
+            # A sample does not vote for itself, and a tied vote goes to class 0.
+            errors = own_zeros * (lead + 1 > 0) + own_ones * (lead - 1 <= 0)
+            if errors != wrong[a]:
+                changes[first_k] += errors - wrong[a]
+                wrong[a] = errors
+    best, fewest, errors = 1, changes[1], 0
+    for k in range(1, kmax + 1):
+        errors += changes[k]
+        if errors < fewest:
+            best, fewest = k, errors
+    return best
+
+
+METHOD = Method(
+    name="knnauc",
+    label="knnAUC",
+    description="Can a nearest-neighbour classifier tell two groups apart on unseen samples?",
+    statistic="AUC",
+    targets=TWO_GROUPS,
+    citation="Li et al. (2018), knnAUC: an open-source R package for detecting nonlinear dependence "
+    "between one continuous variable and one binary variable. BMC Bioinformatics 19, 448.",
+    make=Knnauc,
+    parameters=(
+        Parameter("ratio", "The share of samples that trains.", 0.46, 0.01, 0.99, whole=False),
+        Parameter("kmax", "The most neighbours that may vote.", 100, 1, 100_000),
+        Parameter("splits", "Random splits to combine. One is the paper's test.", 10, 1, 1000),
+    ),
+    cost=1.2,
+)

@@ -1,0 +1,185 @@
+"""GRV and Mantel: do two distance matrices over the same samples agree?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dependence.compiled import Floats, Integers, kernel
+from dependence.errors import InputError
+from dependence.methods.batch import join
+from dependence.methods.inputs import as_numbers, pair_up
+from dependence.methods.method import (
+    FEWEST_SAMPLES,
+    MOST_SAMPLES_FOR_MATRICES,
+    PERMUTATIONS,
+    SEED,
+    size_objection,
+)
+from dependence.methods.result import Result
+from dependence.null.enumeration import table_bounds
+from dependence.null.forms import Form, Problem
+from dependence.null.pvalues import Engine, Tests
+from dependence.null.scale import Null, Scale
+from dependence.runner import open_runner
+
+GRV_CITATION = (
+    "Minas, Curry and Montana (2013), A distance-based test of association between paired "
+    "heterogeneous genomic data. Bioinformatics 29, 2555."
+)
+_NAMES = ("the first matrix", "the second matrix")
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One distance matrix, centred for a test."""
+
+    form: Form
+    twin_of: Integers  # for each sample, the first one that is indistinguishable from it
+
+    @classmethod
+    def of(cls, distances: Floats, method: str) -> "Side":
+        n = len(distances)
+        largest, smallest, twin_of = _survey(distances)
+        if largest - smallest <= 1e-9 * largest:
+            raise InputError("All the distances are equal, which leaves nothing to test.")
+        scaled = distances / largest
+        if method == "mantel":
+            scaled -= scaled.sum() / (n * (n - 1))
+            form = Form(np.arange(n), scaled, hollow=True)
+        else:
+            scaled *= scaled
+            scaled *= -0.5
+            form = Form(np.arange(n), scaled).double_centred()
+        form.shape  # noqa: B018 (the costly step, done on this worker)
+        return cls(form, twin_of)
+
+    @cached_property
+    def groups(self) -> Integers:
+        return np.unique(self.twin_of, return_inverse=True)[1]
+
+    def grouped(self, order: Integers) -> Form:
+        """The form with twins merged, and the samples in the given order."""
+        _, first, groups = np.unique(self.twin_of[order], return_index=True, return_inverse=True)
+        kept = order[np.sort(first)]
+        between = self.form.between.take(kept, axis=0).take(kept, axis=1)
+        return Form(np.argsort(np.argsort(first))[groups], between, self.form.hollow)
+
+
+@kernel
+def _survey(distances: Floats) -> tuple[float, float, Integers]:
+    n = len(distances)
+    largest, smallest, twin_of = 0.0, np.inf, np.arange(n)
+    for i in range(n):
+        for j in range(i):
+            largest, smallest = max(largest, distances[i, j]), min(smallest, distances[i, j])
+            if distances[i, j] == 0 and twin_of[i] == i:
+                k = 0
+                while k < n and distances[i, k] == distances[j, k]:
+                    k += 1
+                twin_of[i] = twin_of[j] if k == n else i
+    return largest, smallest, twin_of
+
+
+def problem_of(a: Side, b: Side) -> Problem:
+    """The samples are put in an order that follows from the data alone."""
+    a, b = sorted((a, b), key=lambda side: -side.groups.max())
+    leverages = [side.form.leverage / max(side.form.leverage.max(), 1e-300) for side in (a, b)]
+    order = np.lexsort(np.round(leverages, 9))
+    return Problem(a.grouped(order), b.grouped(order))
+
+
+def engine_for(pairs: Sequence[tuple[Side, Side]], seed: int, alone: bool) -> tuple[Engine, Scale]:
+    observed, bounds = np.empty(len(pairs)), np.empty((2, len(pairs)))
+    for index, (a, b) in enumerate(pairs):
+        x, y = a.form, b.form
+        # `between` holds the centred matrix, except on the diagonal of a hollow one.
+        observed[index] = np.vdot(x.between, y.between) + x.diagonal @ y.diagonal
+        observed[index] -= np.diagonal(x.between) @ np.diagonal(y.between)
+        order = np.lexsort((b.groups, a.groups))[None]
+        found = table_bounds(a.groups[order], b.groups[order], np.array([order.size]))
+        bounds[:, index] = found[:, 0]
+    shapes = join([(a.form.shape, b.form.shape) for a, b in pairs])
+    no_order, keys = np.full((2, len(pairs)), np.nan), np.zeros(len(pairs), np.int64)
+    tests = Tests(observed, no_order, shapes[0], shapes[1], bounds[0], bounds[1], keys)
+    engine = Engine(tests, lambda index: partial(problem_of, *pairs[index]), seed, alone=alone)
+    return engine, Scale.correlation(*shapes)
+
+
+def compare(method: str, dx: Any, dy: Any, permutations: int | None, seed: int) -> Result:
+    params = {"permutations": PERMUTATIONS.checked(permutations), "seed": SEED.checked(seed)}
+    matrices = matched_distances(dx, dy)
+    with open_runner() as runner:
+        a, b = runner.map(partial(Side.of, method=method), matrices)
+        engine, scale = engine_for([(a, b)], params["seed"], alone=True)
+        pvalue, source, _ = engine.pvalues(runner, params["permutations"])
+    statistic = float(np.clip(scale.apply(engine.tests.observed)[0], -1.0, 1.0))
+    null = Null.of(engine.tests, scale, engine.builder(0))
+    return Result(method, statistic, float(pvalue[0]), source[0], len(a.twin_of), params, null)
+
+
+def matched_distances(dx: Any, dy: Any) -> list[Floats]:
+    """Both matrices, checked, over the samples they share and in one order."""
+    (x, x_ids), (y, y_ids) = _checked(dx, _NAMES[0]), _checked(dy, _NAMES[1])
+    match = pair_up(x_ids, y_ids, (len(x), len(y)), _NAMES)
+    if len(match.left) < FEWEST_SAMPLES:
+        raise InputError(
+            f"The two matrices share {len(match.left)} samples; a test needs {FEWEST_SAMPLES}."
+        )
+    return [
+        matrix if np.array_equal(kept, np.arange(len(matrix))) else matrix[np.ix_(kept, kept)]
+        for matrix, kept in ((x, match.left), (y, match.right))
+    ]
+
+
+def _checked(matrix: Any, name: str) -> tuple[Floats, pd.Index | None]:
+    name, ids = name.capitalize(), None
+    shape = getattr(matrix, "shape", None) or as_numbers(matrix, name).shape
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise InputError(
+            f"{name} is {' × '.join(map(str, shape))}, not square. For a table of measurements, "
+            "call dependence.distance(table, name) first."
+        )
+    if objection := size_objection("This test", shape[0], MOST_SAMPLES_FOR_MATRICES):
+        raise InputError(objection)
+    if isinstance(matrix, pd.DataFrame):
+        ids = matrix.index
+        if not ids.equals(matrix.columns):
+            match = pair_up(ids, matrix.columns, shape, ("its rows", "its columns"))
+            if len(match.left) < len(ids):
+                raise InputError(f"{name} does not name the same samples in rows and in columns.")
+            matrix = matrix.iloc[:, match.right]
+    values = as_numbers(matrix, name)
+    values = np.array(values.T if values.flags.f_contiguous else values, order="C")
+    if fault := _fault(values):
+        raise InputError(f"{name} is not a distance matrix: {_FAULTS[fault - 1]}.")
+    return values, ids
+
+
+_FAULTS = (
+    "it has missing, infinite or negative values",
+    "its diagonal is not zero (for similarities, use 1 − similarity)",
+    "it is not symmetric",
+)
+
+
+@kernel
+def _fault(values: Floats) -> int:
+    """Which of `_FAULTS` applies, from 1. If none does, rounding noise is tidied away."""
+    largest = 0.0
+    for value in values.ravel():
+        if not -1e-9 <= value < np.inf:
+            return 1
+        largest = max(largest, value)
+    for i in range(len(values)):
+        if values[i, i] > 1e-6 * largest:
+            return 2
+        values[i, i] = 0.0
+        for j in range(i):
+            if abs(values[i, j] - values[j, i]) > 1e-5 * largest:
+                return 3
+            values[i, j] = values[j, i] = (values[i, j] + values[j, i]) / 2
+    return 0

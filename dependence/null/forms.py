@@ -1,0 +1,138 @@
+"""The two matrices of a test, stored by groups of interchangeable samples."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from dependence.compiled import Floats, Integers, summing_kernel
+from dependence.null.moments import Shape, Sums
+
+
+@dataclass(frozen=True)
+class Form:
+    """A symmetric n × n matrix that is double-centred or, if `hollow`, has a zero diagonal."""
+
+    groups: Integers  # the group of each sample
+    between: Floats  # the entry for two different samples, by their groups
+    hollow: bool = False
+
+    @cached_property
+    def sizes(self) -> Integers:
+        return np.bincount(self.groups)
+
+    @cached_property
+    def row_sums(self) -> Floats:
+        """For a sample of each group, the sum of its row without the diagonal."""
+        return self.between @ self.sizes.astype(float) - np.diagonal(self.between)
+
+    @cached_property
+    def diagonal(self) -> Floats:
+        return np.zeros(len(self.sizes)) if self.hollow else -self.row_sums
+
+    @cached_property
+    def shape(self) -> Shape:
+        sizes = self.sizes.astype(float)
+        scaled = self.between if sizes.max() == 1 else self.between * np.sqrt(sizes)
+        sums = Sums(*_sums(self.between, scaled @ scaled.T, sizes, self.row_sums)[:, None])
+        return sums.hollow() if self.hollow else sums.with_balancing_diagonal()
+
+    @cached_property
+    def leverage(self) -> Floats:
+        """How much a sample of each group can move T."""
+        n = len(self.groups)
+        pairs = np.einsum("ab,ab,b->a", self.between, self.between, self.sizes.astype(float))
+        pairs -= np.diagonal(self.between) ** 2 + self.row_sums**2 / (n - 1)
+        return np.maximum(pairs, 0.0) + (self.diagonal - self.diagonal @ self.sizes / n) ** 2
+
+    def expanded(self) -> Floats:
+        """The n × n matrix."""
+        if np.array_equal(self.groups, np.arange(len(self.groups))):
+            matrix = self.between.copy()
+        else:
+            matrix = self.between[np.ix_(self.groups, self.groups)]
+        np.fill_diagonal(matrix, self.diagonal[self.groups])
+        return matrix
+
+    def dense(self) -> "Form":
+        return self
+
+    def u_centred(self) -> "Form":
+        """The pair effects alone: zero on the diagonal, and rows that sum to zero."""
+        n = len(self.groups)
+        effects = (self.row_sums - self.row_sums @ self.sizes / (2 * (n - 1))) / (n - 2)
+        return replace(self, between=self._less(effects), hollow=False)
+
+    def double_centred(self) -> "Form":
+        """C·X·C, where X is this matrix with `between` on its diagonal too."""
+        means = self.between @ (self.sizes / len(self.groups))
+        means -= means @ self.sizes / len(self.groups) / 2
+        return replace(self, between=self._less(means), hollow=False)
+
+    def _less(self, effects: Floats) -> Floats:
+        between = self.between - effects
+        between -= effects[:, None]
+        return between
+
+
+@dataclass(frozen=True)
+class LowRank:
+    """The double-centred matrix F·Fᵀ, where F has few columns. It pairs with a centred `Form`."""
+
+    groups: Integers
+    factor: Floats  # the row of F for each group, before centring
+
+    @cached_property
+    def sizes(self) -> Integers:
+        return np.bincount(self.groups)
+
+    @cached_property
+    def centred(self) -> Floats:
+        return self.factor - self.sizes @ self.factor / len(self.groups)
+
+    @cached_property
+    def leverage(self) -> Floats:
+        return (self.centred**2).sum(axis=1)
+
+    @cached_property
+    def shape(self) -> Shape:
+        return self.dense().shape
+
+    def dense(self) -> Form:
+        return Form(self.groups, self.centred @ self.centred.T)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """T(π) = Σ a[i,j]·b[π(i),π(j)]. The observed data are the identity permutation."""
+
+    a: Form
+    b: Form | LowRank
+
+
+@summing_kernel
+def _sums(between: Floats, squared: Floats, sizes: Floats, row_sums: Floats) -> Floats:
+    """The fields of `Sums`. `squared` is the matrix product of `between` with itself."""
+    n = sizes.sum()
+    total = (sizes * row_sums).sum()
+    rho = row_sums - total / n
+    rho2 = rho3 = squares = cubes = triangles = rho_squares = rho_rho = 0.0
+    for a in range(len(sizes)):
+        row2 = row3 = closed = row_rho = 0.0
+        for b in range(len(sizes)):
+            entry = between[a, b]
+            weighted = sizes[b] * entry
+            row2 += weighted * entry
+            row3 += weighted * entry * entry
+            closed += weighted * squared[a, b]
+            row_rho += weighted * rho[b]
+        # The sums above count each sample as its own partner.
+        own, size = between[a, a], sizes[a]
+        rho2 += size * rho[a] ** 2
+        rho3 += size * rho[a] ** 3
+        squares += size * (row2 - own**2)
+        cubes += size * (row3 - own**3)
+        triangles += size * (closed - 3 * own * row2 + 2 * own**3)
+        rho_squares += size * rho[a] * (row2 - own**2)
+        rho_rho += size * rho[a] * (row_rho - own * rho[a])
+    return np.array([n, total, rho2, rho3, squares, cubes, triangles, rho_squares, rho_rho])

@@ -1,0 +1,26 @@
+"""The Pearson III distribution with mean 0, variance 1 and a given skewness."""
+
+import numpy as np
+from scipy import special
+
+from dependence.compiled import Floats
+
+SMALLEST_PVALUE = 1e-300
+
+# Below this skewness the curve is the normal one to six digits.
+_LEAST_SKEWNESS = 1e-6
+
+
+def _as_gamma(z: Floats, skewness: Floats) -> tuple[Floats, Floats]:
+    """The shape of the underlying gamma distribution, and z on its scale."""
+    skewness = np.copysign(np.maximum(np.abs(skewness), _LEAST_SKEWNESS), skewness)
+    shape = 4 / skewness**2
+    return shape, np.maximum(shape + 2 * z / skewness, 0.0)
+
+
+def tail(z: Floats, skewness: Floats) -> Floats:
+    """The chance of z or more. Each tail is taken directly, so small values keep their digits."""
+    shape, point = _as_gamma(z, skewness)
+    gamma = np.where(skewness > 0, special.gammaincc(shape, point), special.gammainc(shape, point))
+    chance = np.where(np.abs(skewness) > _LEAST_SKEWNESS, gamma, special.ndtr(-z))
+    return np.maximum(chance, SMALLEST_PVALUE)

@@ -1,0 +1,76 @@
+"""From the engine's T to the statistic that a method reports, and the null on that scale."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from dependence.compiled import Floats
+from dependence.null import enumeration, pearson3
+from dependence.null.moments import Moments, Shape, moments
+from dependence.null.pvalues import Build, Tests
+
+
+class Scale(NamedTuple):
+    """statistic = (offset + slope·T) ** power. A negative slope makes small values the evidence."""
+
+    offset: Floats
+    slope: Floats
+    power: Floats
+
+    @classmethod
+    def of(cls, slope: Floats, offset: float = 0.0, power: float = 1.0) -> "Scale":
+        return cls(np.full(len(slope), offset), slope, np.full(len(slope), power))
+
+    @classmethod
+    def correlation(cls, a: Shape, b: Shape, power: float = 1.0) -> "Scale":
+        """T over the product of the two matrices' norms."""
+        norms = a.norm * b.norm
+        return cls.of(1 / np.where(norms > 0, norms, np.inf), power=power)
+
+    def apply(self, values: Floats) -> Floats:
+        linear = self.offset + self.slope * values
+        return np.where(self.power == 1, linear, np.maximum(linear, 0.0) ** self.power)
+
+
+@dataclass(frozen=True)
+class Null:
+    """The permutation null of one test, on the statistic's own scale."""
+
+    mean: float
+    variance: float
+    skewness: float
+    pearson3_pvalue: float
+    _moments: Moments = field(repr=False, compare=False)
+    _scale: Scale = field(repr=False, compare=False)
+
+    @classmethod
+    def of(cls, test: Tests, scale: Scale, build: Build) -> "Null":
+        """A root has no closed-form moments. They come from every table of a small problem, or
+        else from the Pearson III curve of its square."""
+        of_t = moments(test.a, test.b)
+        mean, variance = scale.apply(of_t.mean), of_t.variance * scale.slope**2
+        skewness = of_t.skewness * np.sign(scale.slope)
+        if scale.power[0] != 1 and not test.constant()[0]:
+            if test.log_tables[0] < 13:
+                values, chances, _ = enumeration.distribution(build(), test.log_tables[0])
+            else:
+                edges = np.linspace(-8.0, 24.0, 8001)
+                chances = -np.diff(pearson3.tail(edges, of_t.skewness))
+                values = of_t.mean + np.sqrt(of_t.variance) * (edges[1:] + edges[:-1]) / 2
+            mean = chances @ scale.apply(values)
+            variance, third = (chances @ (scale.apply(values) - mean) ** k for k in (2, 3))
+            skewness = third / variance**1.5
+        numbers = (mean, variance, skewness, test.pearson3())
+        mean, variance, skewness, pvalue = (np.asarray(number).item() for number in numbers)
+        return cls(mean, variance, skewness, pvalue, of_t, scale)
+
+    @property
+    def small_is_evidence(self) -> bool:
+        return bool(self._scale.slope[0] < 0)
+
+    def pearson3_tail(self, statistics: Floats) -> Floats:
+        """What the Pearson III curve gives as the p-value of each statistic."""
+        offset, slope, power = self._scale
+        values = (statistics ** (1 / power) - offset) / slope
+        return pearson3.tail(self._moments.standardise(values), self._moments.skewness)

@@ -1,0 +1,92 @@
+"""Which tests can share one tail curve.
+
+Two nulls of like shape have nearly the same tail once both are put on a common scale. One test,
+the leader, is sampled, and those near it read their p-values from its curve. The weights here were
+fitted to sampled tails of simulated features; `benchmarks/accuracy.py` checks the outcome.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dependence.compiled import Floats, Integers
+from dependence.null.moments import Moments, Shape, skewness_terms
+
+# A screen's p-values are held to a factor of 2 down to about exp(−21), and to 15% of log p below.
+DECISIVE_DEPTH = 21.0
+
+_ALIKE = 1e-7  # profiles this close belong to the very same null
+_UNEXPLAINED = 0.003  # how far scores differ, relatively, between nulls with equal profiles
+_SAFETY = 2.2  # the error that is guarded against, in standard deviations
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """The tests' nulls, described so that they can be compared."""
+
+    skewness: Floats
+    score: Floats  # the observed value as a normal score
+    top: Floats  # the score of the most extreme pairing, where the tail ends
+    profile: Floats  # tests × traits; a distance here is a relative difference in score
+
+    @classmethod
+    def of(cls, a: Shape, b: Shape, null: Moments, observed: Floats, ends: Floats) -> "Likeness":
+        """`ends` holds T for the two monotone pairings."""
+        skewness = np.maximum(null.skewness, 0.05)
+        low, top = np.maximum(_score(null.standardise(np.sort(ends, axis=0)), skewness), 0.1)
+        clumping = [m.ppp / np.maximum(m.aa + m.pp, 1e-200) ** 1.5 for m in (a, b)]
+        traits = [
+            *(skewness_terms(a, b) * np.array([[0.1], [0.1], [0.2], [0.3], [0.04]])),
+            clumping[0],
+            0.5 * clumping[1],
+            0.2 * np.log(top),
+            0.05 * low / top,
+            0.03 * np.log(a.n),
+        ]
+        return cls(skewness, _score(null.standardise(observed), skewness), top, np.array(traits).T)
+
+    def gather(self, tests: Integers, radii: Floats) -> list[Integers]:
+        """Split tests into parties, each with its leader first and all within their radii of it."""
+        # The most exacting tests lead. Nothing in this order depends on the order of the input.
+        order = np.lexsort((*self.profile[tests].T, self.score[tests], radii))
+        tests, limits, profile = tests[order], (radii[order] + _ALIKE) ** 2, self.profile
+        parties = []
+        while len(tests):
+            near = ((profile[tests] - profile[tests[0]]) ** 2).sum(axis=1) <= limits
+            near[0] = True
+            parties.append(tests[near])
+            tests, limits = tests[~near], limits[~near]
+        return parties
+
+    def translate(self, party: Integers) -> tuple[Floats, Floats]:
+        """Where each member falls on the leader's standardised scale.
+
+        Returns three rows (the best guess, and the ends of its uncertainty) and that uncertainty
+        as a share of the score.
+        """
+        leader, score, top = party[0], self.score[party], self.top[party]
+        # Near its end a tail is set by where it ends, so the two ends are lined up.
+        reach = np.clip(score / top, 0.0, None)
+        matched = score * (self.top[leader] / top) ** np.minimum(reach, 1.0) ** 3
+        distance = np.linalg.norm(self.profile[party] - self.profile[leader], axis=1)
+        doubt = _SAFETY * np.hypot(distance, _UNEXPLAINED) * (distance > _ALIKE)
+        shift = doubt * np.maximum(np.abs(score), 1.0) * np.minimum(1.0, 2 * abs(1 - reach) ** 0.5)
+        scores = matched + shift * np.array([[0.0], [-1.0], [1.0]])
+        skewness = self.skewness[leader]
+        return 2 / skewness * ((1 + skewness * scores / 6) ** 3 - 1), doubt
+
+
+def _score(z: Floats, skewness: Floats) -> Floats:
+    """The Wilson-Hilferty normal score of a Pearson III value."""
+    return 6 / skewness * (np.cbrt(1 + skewness * z / 2) - 1)
+
+
+def allowed_error(depth: Floats) -> Floats:
+    """How far sharing may move log p, at a depth of −log p."""
+    return np.where(depth < DECISIVE_DEPTH, np.minimum(0.1 + 0.04 * depth, 0.55), 0.13 * depth)
+
+
+def radius(depth: Floats, slope: Floats) -> Floats:
+    """The distance within which a leader will do, if log p falls by `slope` per unit log score."""
+    allowed = 0.8 * allowed_error(depth) / (_SAFETY * slope)
+    return np.sqrt(np.maximum(allowed**2 - _UNEXPLAINED**2, 0.0))

@@ -1,0 +1,171 @@
+"""Evaluate T for given permutations, and walk between permutations by swaps.
+
+An arrangement holds, for each sample of B (a slot), the sample of A that is paired with it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dependence.compiled import Floats, Integers, summing_kernel
+from dependence.null.forms import Form, LowRank, Problem
+
+Arrangements = NDArray[np.uint16]
+
+_PICKS_PER_SIDE = 4096
+
+
+class Terms(NamedTuple):
+    """A problem as the kernels read it. Either `b_dense` or `b_factor` is empty."""
+
+    a_groups: Arrangements
+    a_between: Floats
+    a_extra: Floats  # what the diagonal adds to `a_between`
+    b_groups: Integers
+    b_dense: Floats  # n × n
+    b_factor: Floats  # n × rank
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Terms":
+        a, b = problem.a, problem.b
+        dense = factor = np.empty((0, 0))
+        if isinstance(b, LowRank):
+            # A is centred, so any shift of F gives the same T. This one leaves the most zeros.
+            factor = (b.factor - b.factor[b.sizes.argmax()])[b.groups]
+        else:
+            dense = b.expanded()
+        extra = a.diagonal - np.diagonal(a.between)
+        between = np.ascontiguousarray(a.between)
+        return cls(a.groups.astype(np.uint16), between, extra, b.groups, dense, factor)
+
+
+def shuffles(n: int, count: int, rng: np.random.Generator) -> Arrangements:
+    return rng.permuted(np.tile(np.arange(n), (count, 1)), axis=1).astype(np.uint16)
+
+
+def identity(n: int) -> Arrangements:
+    return np.arange(n, dtype=np.uint16)[None]
+
+
+def swap_picks(problem: Problem) -> Integers:
+    """Who starts a swap: a slot of B, or n plus a sample of A. Its partner is drawn uniformly.
+
+    Samples appear in proportion to their leverage, so rare classes and outliers move often. The
+    table is fixed, so a swap and its reverse are equally likely.
+    """
+
+    def picks(form: Form | LowRank) -> Integers:
+        weights = np.cumsum(form.leverage[form.groups] + 0.1 * form.leverage[form.groups].mean())
+        points = (np.arange(_PICKS_PER_SIDE) + 0.5) / _PICKS_PER_SIDE
+        return np.searchsorted(weights, points * weights[-1])
+
+    return np.concatenate([picks(problem.b), len(problem.a.groups) + picks(problem.a)])
+
+
+@summing_kernel
+def evaluate(terms: Terms, arrangements: Arrangements) -> Floats:
+    values = np.empty(len(arrangements))
+    field = np.empty((terms.b_factor.shape[1], len(terms.a_extra)))
+    at = np.empty_like(terms.a_groups)
+    for row in range(len(arrangements)):
+        values[row] = _start(terms, arrangements[row], at, field)
+    return values
+
+
+@summing_kernel
+def _start(terms: Terms, arrangement: Arrangements, at: Arrangements, field: Floats) -> float:
+    """T from scratch. Fills `at`, the group of A in each slot, and `field`, which is A·F."""
+    a_groups, between, extra, _, dense, factor = terms
+    n, total = len(at), 0.0
+    for i in range(n):
+        at[i] = a_groups[arrangement[i]]
+    for i in range(len(dense)):
+        a, earlier = at[i], 0.0
+        for k in range(i):
+            earlier += between[a, at[k]] * dense[i, k]
+        total += 2 * earlier + (between[a, a] + extra[a]) * dense[i, i]
+    for column in range(len(field)):
+        loads = np.zeros(len(extra))
+        for i in range(n):
+            loads[at[i]] += factor[i, column]
+            total += extra[at[i]] * factor[i, column] ** 2
+        for b in range(len(extra)):
+            field[column, b] = 0.0
+        for a in range(len(extra)):
+            load = loads[a]
+            if load != 0.0:
+                for b in range(len(extra)):
+                    field[column, b] += load * between[a, b]
+        for a in range(len(extra)):
+            total += loads[a] * field[column, a]
+    return total
+
+
+@summing_kernel
+def walk(
+    terms: Terms,
+    picks: Integers,
+    starts: Arrangements,
+    level: float,
+    stops: int,
+    stride: int,
+    rng: np.random.Generator,
+) -> tuple[Arrangements, Floats]:
+    """From each start, try swaps and keep those that leave T above `level`.
+
+    Returns the arrangement and T after every `stride` tries, `stops` times for each start.
+    """
+    _, between, extra, b_groups, dense, factor = terms
+    n, rank = len(b_groups), factor.shape[1]
+    visited = np.empty((len(starts) * stops, n), np.uint16)
+    values = np.empty(len(visited))
+    field = np.empty((rank, len(extra)))
+    at, slot_of = np.empty(n, np.uint16), np.empty(n, np.uint16)
+    difference = np.empty(len(extra))
+    for chain in range(len(starts)):
+        held = starts[chain].copy()
+        total = _start(terms, held, at, field)
+        for i in range(n):
+            slot_of[held[i]] = i
+        for stop in range(chain * stops, (chain + 1) * stops):
+            for _ in range(stride):
+                draw = rng.random() * len(picks)
+                pick, j = picks[int(draw)], int((draw - int(draw)) * n)
+                i = pick if pick < n else np.int64(slot_of[pick - n])
+                a, b = at[i], at[j]
+                if a != b and b_groups[i] != b_groups[j]:
+                    change = 0.0
+                    curvature = between[a, a] + between[b, b] - 2 * between[a, b]
+                    for column in range(rank):
+                        f_i, f_j = factor[i, column], factor[j, column]
+                        change += (f_i - f_j) * (
+                            2 * (field[column, b] - field[column, a])
+                            + (f_i - f_j) * curvature
+                            + (f_i + f_j) * (extra[b] - extra[a])
+                        )
+                    if rank == 0:
+                        for group in range(len(extra)):
+                            difference[group] = between[b, group] - between[a, group]
+                        for k in range(n):
+                            change += difference[at[k]] * (dense[i, k] - dense[j, k])
+                        change *= 2
+                        change += curvature * (dense[i, i] + dense[j, j] - 2 * dense[i, j])
+                        change += (extra[b] - extra[a]) * (dense[i, i] - dense[j, j])
+                    if total + change <= level:
+                        continue
+                    total += change
+                    for column in range(rank):
+                        step = factor[i, column] - factor[j, column]
+                        if step != 0.0:
+                            for group in range(len(extra)):
+                                field[column, group] += step * (
+                                    between[b, group] - between[a, group]
+                                )
+                at[i], at[j] = b, a
+                held[i], held[j] = held[j], held[i]
+                slot_of[held[i]], slot_of[held[j]] = i, j
+            values[stop] = total
+            for i in range(n):
+                visited[stop, i] = held[i]
+    return visited, values
