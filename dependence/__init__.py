@@ -13,12 +13,17 @@ _HOMES = {
     "mic pearson spearman xi",
     "distances": "distance",
     "methods.result": "Result",
+    "simulate.shapes": "Scenario",
+    "studies.canberra": "compare_cohorts",
+    "studies.covariates": "regress_out",
+    "studies.pathways": "Pathways pathways",
+    "studies.power": "matrix_power power samples_needed",
     "studies.screen": "Screen screen",
     "studies.thresholds": "Threshold",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
-__all__ = ["Cancelled", "InputError", *_HOME_OF]  # noqa: PLE0604
+__all__ = ["Cancelled", "InputError", *_HOME_OF]
 
 
 def __getattr__(name: str) -> Any:

@@ -4,7 +4,8 @@
 their index, anything else by position, and samples that lack either value are left out.
 
 With `permutations=None` the p-value tracks the true permutation p-value at any size. A number
-counts that many plain permutations, and 0 reads the Pearson III curve.
+counts that many plain permutations, and 0 reads the Pearson III curve. With `strata`, a label for
+each sample, permutations stay within each label.
 """
 
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from dependence.errors import InputError
-from dependence.methods.matrices import compare
+from dependence.methods.matrices import Comparison
 from dependence.methods.pair import Pair
 from dependence.methods.result import Result
 
@@ -24,13 +25,14 @@ def bnnpt(
     mtry: int | None = None,
     bags: int | None = None,
     permutations: int | None = None,
+    strata: Any = None,
     seed: int = 0,
 ) -> Result:
     """The bagging nearest-neighbour prediction test. A small squared error SE is evidence.
 
     `mtry` is the size of a bag, by default ⌊√n⌋. `bags=None` is the limit of infinitely many.
     """
-    return Pair.of(x, y, seed).test("bnnpt", mtry=mtry, bags=bags, permutations=permutations)
+    return Pair.of(x, y, seed, strata).test("bnnpt", mtry=mtry, bags=bags, permutations=permutations)
 
 
 def knnauc(
@@ -55,39 +57,39 @@ def knnauc(
     return pair.test("knnauc", train, ratio=ratio, kmax=kmax, splits=splits)
 
 
-def grv(dx: Any, dy: Any, *, permutations: int | None = None, seed: int = 0) -> Result:
+def grv(dx: Any, dy: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0) -> Result:
     """The generalised RV test of two distance matrices. Two DataFrames are matched by ID."""
-    return compare("grv", dx, dy, permutations, seed)
+    return Comparison.of("grv", dx, dy, strata, seed).result(permutations)
 
 
-def mantel(dx: Any, dy: Any, *, permutations: int | None = None, seed: int = 0) -> Result:
+def mantel(dx: Any, dy: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0) -> Result:
     """The one-sided Mantel test of two distance matrices. Two DataFrames are matched by ID."""
-    return compare("mantel", dx, dy, permutations, seed)
+    return Comparison.of("mantel", dx, dy, strata, seed).result(permutations)
 
 
-def combined(x: Any, y: Any, *, seed: int = 0) -> Result:
+def combined(x: Any, y: Any, *, strata: Any = None, seed: int = 0) -> Result:
     """This project's test for any shape: a rank trend, with BNNPT at three scales."""
-    return Pair.of(x, y, seed).test("combined")
+    return Pair.of(x, y, seed, strata).test("combined")
 
 
-def dcor(x: Any, y: Any, *, permutations: int | None = None, seed: int = 0) -> Result:
+def dcor(x: Any, y: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0) -> Result:
     """Distance correlation."""
-    return Pair.of(x, y, seed).test("dcor", permutations=permutations)
+    return Pair.of(x, y, seed, strata).test("dcor", permutations=permutations)
 
 
-def canova(x: Any, y: Any, *, k: int = 2, permutations: int | None = None, seed: int = 0) -> Result:
+def canova(x: Any, y: Any, *, k: int = 2, permutations: int | None = None, strata: Any = None, seed: int = 0) -> Result:
     """The variance of `y` among samples fewer than `k` places apart in `x`. Small is evidence."""
-    return Pair.of(x, y, seed).test("canova", k=k, permutations=permutations)
+    return Pair.of(x, y, seed, strata).test("canova", k=k, permutations=permutations)
 
 
-def hsic(x: Any, y: Any, *, permutations: int | None = None, seed: int = 0) -> Result:
+def hsic(x: Any, y: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0) -> Result:
     """The Hilbert-Schmidt independence criterion, with Gaussian kernels."""
-    return Pair.of(x, y, seed).test("hsic", permutations=permutations)
+    return Pair.of(x, y, seed, strata).test("hsic", permutations=permutations)
 
 
-def xi(x: Any, y: Any, *, permutations: int | None = None, seed: int = 0) -> Result:
+def xi(x: Any, y: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0) -> Result:
     """Chatterjee's xi: how nearly `y` is a function of `x`."""
-    return Pair.of(x, y, seed).test("xi", permutations=permutations)
+    return Pair.of(x, y, seed, strata).test("xi", permutations=permutations)
 
 
 def hoeffding(x: Any, y: Any, *, permutations: int | None = None, seed: int = 0) -> Result:

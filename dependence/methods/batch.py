@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from dependence.compiled import Floats, Integers, kernel
+from dependence.null.enumeration import table_bounds
 from dependence.runner import Runner
 
 Kind = Literal["binary", "classes", "numeric"]
@@ -38,6 +39,10 @@ class Ordered(NamedTuple):
         """The target three ways: as observed, rising with the feature, and falling with it."""
         return _pairings(self.y, self.y_sorted, self.count)
 
+    def bounds(self) -> Floats:
+        """For each row: the log of the least p-value, and of the most tables there can be."""
+        return table_bounds(self.x_group, self.y_group, self.count, True)
+
     def only(self, row: int) -> "Ordered":
         """One row, cut to its present samples."""
         n = self.count[row]
@@ -55,6 +60,8 @@ class Batch:
     kind: Kind
     seed: int
     alone: bool = False  # a lone test, which gets more care than one of thousands
+    focus: float | None = None  # if set, only whether p is below this level needs to be right
+    strata: Integers | None = None  # for each column, the stratum that permutations keep it in
 
     @classmethod
     def of_pairs(cls, x: Floats, y: Floats, kind: Kind, seed: int) -> "Batch":
@@ -69,7 +76,8 @@ class Batch:
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         """A remote worker is sent its own rows, not the whole matrix."""
         rows, columns = np.arange(len(self)), np.arange(self.n)
-        return Batch, (self.x(), rows, columns, self.y(), self.kind, self.seed, self.alone)
+        settings = (self.kind, self.seed, self.alone, self.focus, self.strata)
+        return Batch, (self.x(), rows, columns, self.y(), *settings)
 
     @property
     def n(self) -> int:

@@ -17,10 +17,8 @@ from dependence.methods.method import (
 )
 from dependence.methods.quadratic import Measured, Quadratic
 from dependence.methods.target_forms import product_form, product_shape
-from dependence.null.enumeration import table_bounds
 from dependence.null.forms import Form, Problem
 from dependence.null.moments import Sums
-from dependence.null.scale import Scale
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,19 +34,22 @@ class Bnnpt(Quadratic):
             return np.full(len(counts), self.mtry)
         return np.maximum(np.round(np.floor(np.sqrt(counts)) * self.mtry_factor), 1).astype(int)
 
-    def group_weights(self, row: Ordered) -> Floats:
-        """What a sample of each tie group gives to each other sample of each group."""
-        mtry = self.draws(row.count)[0]
-        return neighbour_weights.weight_matrix(row.x[0], row.slack()[0], row.x_group[0], mtry)
+    def group_weights(self, row: Ordered, batch: Batch) -> Floats:
+        """What a sample of each tie group gives to each other sample of each group.
+
+        With strata every feature's matrix is built, so the farthest neighbours are left out.
+        """
+        mtry, short = self.draws(row.count)[0], batch.strata is not None
+        return neighbour_weights.weight_matrix(row.x[0], row.slack()[0], row.x_group[0], mtry, short)
 
     def weights(self, row: Ordered, batch: Batch) -> Floats:
         """The n × n matrix W."""
-        weights = self.group_weights(row)[np.ix_(row.x_group[0], row.x_group[0])]
+        weights = self.group_weights(row, batch)[np.ix_(row.x_group[0], row.x_group[0])]
         np.fill_diagonal(weights, 0.0)
         return weights
 
     def problem(self, row: Ordered, batch: Batch) -> Problem:
-        a = _error_form(row.x_group[0], self.group_weights(row))
+        a = _error_form(row.x_group[0], self.group_weights(row, batch))
         return Problem(a, product_form(row, batch.classes))
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
@@ -65,7 +66,7 @@ class Bnnpt(Quadratic):
             a = self.problem(rows.only(0), batch).a.shape
         else:
             a = Sums(*sums).with_balancing_diagonal().times(-1.0)
-        return Measured(-errors, a, product_shape(rows, batch.classes), _scale(rows))
+        return Measured.of(-errors, a, product_shape(rows, batch.classes))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,12 +87,12 @@ class BaggedBnnpt(Bnnpt):
         return Problem(a, product_form(row, batch.classes))
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
-        return Measured(*self.measure_problems(rows, batch), _scale(rows))
+        return Quadratic.measure(self, rows, batch)
 
     def bounds(self, rows: Ordered) -> Floats:
         # Sampled weights tell tied samples apart.
         singly = np.tile(np.arange(rows.x.shape[1]), (len(rows.x), 1))
-        return np.array([super().bounds(rows)[0], table_bounds(singly, rows.y_group, rows.count)[1]])
+        return rows._replace(x_group=singly).bounds()
 
 
 def _error_form(groups: Integers, weights: Floats) -> Form:
@@ -100,13 +101,16 @@ def _error_form(groups: Integers, weights: Floats) -> Form:
     own = 1 + weights[diagonal]
     weights[diagonal] -= own / sizes
     weights *= np.sqrt(sizes)[:, None]
-    between = weights.T @ weights
-    between[diagonal] -= own**2 / sizes
-    return Form(groups, np.negative(between, out=between))
-
-
-def _scale(rows: Ordered) -> Scale:
-    return Scale.of(np.full(len(rows.count), -1.0))
+    # The weights form a band, so each slab of rows touches only some of the columns.
+    between, slab = np.zeros(weights.shape), max(64, len(weights) // 12)
+    for start in range(0, len(weights), slab):
+        rows = weights[start : start + slab]
+        used = np.flatnonzero(rows.any(axis=0))
+        if len(used):
+            span = slice(used[0], used[-1] + 1)
+            between[span, span] -= rows[:, span].T @ rows[:, span]
+    between[diagonal] += own**2 / sizes
+    return Form(groups, between)
 
 
 def _make(mtry: int | None, bags: int | None, permutations: int | None) -> Test:
@@ -124,6 +128,7 @@ METHOD = Method(
     citation="Wang et al. (2017), Bagging nearest-neighbor prediction independence test: an "
     "efficient method for nonlinear dependence of two continuous variables. Sci Rep 7, 12736.",
     make=_make,
+    honours_strata=True,
     parameters=(
         Parameter(
             "mtry",

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from dependence.methods.adjacency import adjacency_form, adjacency_shape, squared_steps
 from dependence.methods.batch import Batch, Ordered
 from dependence.methods.method import (
@@ -16,7 +14,6 @@ from dependence.methods.method import (
 from dependence.methods.quadratic import Measured, Quadratic
 from dependence.methods.target_forms import product_form, product_shape
 from dependence.null.forms import Problem
-from dependence.null.scale import Scale
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +29,7 @@ class Canova(Quadratic):
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
         steps = squared_steps(rows.x_group, rows.pairings(), rows.count, batch.classes, self.k)
         a, b = adjacency_shape(rows, self.k), product_shape(rows, batch.classes)
-        return Measured(-steps, a, b, Scale.of(np.full(len(rows.count), -1.0)))
+        return Measured.of(-steps, a, b)
 
 
 METHOD = Method(
@@ -44,6 +41,7 @@ METHOD = Method(
     citation="Wang et al. (2015), Efficient test for nonlinear dependence of two continuous "
     "variables. BMC Bioinformatics 16, 260.",
     make=Canova,
+    honours_strata=True,
     parameters=(
         Parameter("k", "Samples fewer than k places apart are neighbours.", 2, 2, 200),
         PERMUTATIONS,

@@ -38,7 +38,10 @@ class RankTrend(Quadratic):
             for column in (columns if batch.classes else [pairings])
         )
         a, b = number_shape(rows.x, rows.count), product_shape(rows, batch.classes)
-        return Measured(values, a, b, Scale.correlation(a, b))
+        return Measured.of(values, a, b)
+
+    def scale(self, measured: Measured) -> Scale:
+        return Scale.correlation(measured.norms)
 
 
 def _ranked(rows: Ordered, batch: Batch) -> Ordered:
@@ -51,14 +54,16 @@ def _ranked(rows: Ordered, batch: Batch) -> Ordered:
 
 # One test for trends, and BNNPT at three scales, from broad curves to fine ripples.
 _PARTS = (RankTrend(), Bnnpt(mtry_factor=1 / 3), Bnnpt(), Bnnpt(mtry_factor=3))
+_CAUCHY_EXCESS = 0.2
 _WEIGHTS = np.array([1.0, 1.0, 1.0, 1.0])
 
 
 class Combined:
     def run(self, batch: Batch, runner: Runner) -> Outcome:
         shares = zip(_PARTS, runner.parts([1, 3, 2, 1]), strict=True)
-        pvalue = cauchy.combine(np.array([t.run(batch, part).pvalue for t, part in shares]), _WEIGHTS)
-        source = "the Cauchy combination of four permutation p-values: a rank trend, and BNNPT at three scales"
+        parts = np.array([test.run(batch, share).pvalue for test, share in shares])
+        pvalue = cauchy.combine(parts, _CAUCHY_EXCESS, _WEIGHTS)
+        source = "the Cauchy combination of permutation tests: a trend, and BNNPT at three scales"
         return Outcome.of(-np.log10(pvalue), Pvalues.of(pvalue, source))
 
 
@@ -72,6 +77,7 @@ METHOD = Method(
     citation="This project's combination of Spearman's test and BNNPT, after Liu and Xie (2020), "
     "Cauchy combination test. J Am Stat Assoc 115, 393.",
     make=Combined,
+    honours_strata=True,
     most_samples=MOST_SAMPLES_FOR_MATRICES,
     cost=3.5,
 )

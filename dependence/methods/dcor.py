@@ -32,7 +32,10 @@ class Dcor(Quadratic):
         else:
             values = _against_groups(rows.x, rows.pairings(), rows.count, batch.classes)
             b = product_shape(rows, batch.classes)
-        return Measured(values, a, b, Scale.correlation(a, b, power=0.5))
+        return Measured.of(values, a, b)
+
+    def scale(self, measured: Measured) -> Scale:
+        return Scale.correlation(measured.norms, power=0.5)
 
 
 # Both kernels rest on one fact. With x sorted, |x[i] − x[j]| is the sum of the gaps between i and
@@ -100,6 +103,7 @@ METHOD = Method(
     citation="Székely, Rizzo and Bakirov (2007), Measuring and testing dependence by correlation "
     "of distances. Ann Stat 35, 2769.",
     make=Dcor,
+    honours_strata=True,
     parameters=(PERMUTATIONS,),
     most_samples=MOST_SAMPLES_FOR_MATRICES,
     cost=0.4,

@@ -26,9 +26,11 @@ class Hsic(Quadratic):
         return Problem(a, _gaussian(row.y_group[0], row.y[0], row.y_sorted[0]))
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
-        values, a, b = self.measure_problems(rows, batch)
-        pairs_alone = b._replace(level=0 * b.level, aa=0 * b.aa)
-        return Measured(values, a, b, Scale.correlation(a, pairs_alone))
+        measured = super().measure(rows, batch)
+        return measured._replace(norms=np.sqrt(measured.a.pp * measured.b.pp))
+
+    def scale(self, measured: Measured) -> Scale:
+        return Scale.correlation(measured.norms)
 
 
 def _gaussian(groups: Integers, values: Floats, ascending: Floats) -> Form:
@@ -73,6 +75,7 @@ METHOD = Method(
     citation="Gretton et al. (2005), Measuring statistical dependence with Hilbert-Schmidt norms. "
     "Algorithmic Learning Theory, 63.",
     make=Hsic,
+    honours_strata=True,
     parameters=(PERMUTATIONS,),
     most_samples=MOST_SAMPLES_FOR_MATRICES,
     cost=12.0,

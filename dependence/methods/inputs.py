@@ -1,6 +1,6 @@
 """Turn what users pass into checked arrays, matched by sample ID."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -92,6 +92,27 @@ def pair_up(left: Any, right: Any, sizes: tuple[int, int], names: tuple[str, str
             "no IDs to match them by."
         )
     return Match(np.arange(sizes[0]), np.arange(sizes[0]))
+
+
+def stratum_codes(strata: Any, ids: Any, size: int) -> Integers:
+    """A number for the stratum of each of `size` samples, or −1 where it has none."""
+    if strata is None:
+        return np.zeros(size, np.int64)
+    own_ids = strata.index if isinstance(strata, pd.Series) else None
+    labels = as_series(strata, "The strata").map(str, na_action="ignore").astype(object)
+    match = pair_up(ids, own_ids, (size, len(labels)), ("the data", "the strata"))
+    codes = np.full(size, -1, np.int64)
+    codes[match.left] = pd.factorize(labels.iloc[match.right], sort=True)[0]
+    return codes
+
+
+def with_strata(batch: Batch, codes: Integers) -> Batch:
+    if len(set(zip(codes, batch.target[0], strict=True))) == len(set(codes)):
+        raise InputError(
+            "The target is the same throughout each stratum, so the two are wholly confounded: no "
+            "test can tell them apart. Choose other strata, or none."
+        )
+    return replace(batch, strata=codes)
 
 
 def census(batch: Batch) -> Integers:

@@ -10,11 +10,12 @@ from dependence.errors import InputError
 from dependence.methods.batch import Batch, Ordered
 from dependence.methods.method import TWO_GROUPS, Method, Outcome, Parameter
 from dependence.null import cauchy
-from dependence.null.enumeration import table_bounds
+from dependence.null.pearson3 import SMALLEST_PVALUE
 from dependence.null.rank_sum import auc_test, normal_pvalue
 from dependence.null.sources import Pvalues
 from dependence.runner import Runner
 
+_CAUCHY_EXCESS = 0.45
 _ONE = np.uint64(1)
 
 
@@ -76,8 +77,8 @@ class Knnauc:
         source = "Mann-Whitney test of the held-out scores, given their ties"
         if splits > 1:
             source += f", on {splits} splits joined by the Cauchy combination"
-        pvalue = cauchy.combine(np.maximum(pvalue.T, 1e-300)) if splits > 1 else pvalue[:, 0]
-        least = np.exp(table_bounds(rows.x_group, rows.y_group, rows.count)[0])
+        pvalue = cauchy.combine(np.maximum(pvalue.T, SMALLEST_PVALUE), _CAUCHY_EXCESS)
+        least = np.exp(rows.bounds()[0])
         pvalues = Pvalues.of(pvalue, source).at_least(least)
         return outcome.fill(able, Outcome.of(auc.mean(axis=1), pvalues))
 

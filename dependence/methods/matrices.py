@@ -1,6 +1,5 @@
 """GRV and Mantel: do two distance matrices over the same samples agree?"""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -10,8 +9,7 @@ import pandas as pd
 
 from dependence.compiled import Floats, Integers, kernel
 from dependence.errors import InputError
-from dependence.methods.batch import join
-from dependence.methods.inputs import as_numbers, pair_up
+from dependence.methods.inputs import as_numbers, pair_up, stratum_codes
 from dependence.methods.method import (
     FEWEST_SAMPLES,
     MOST_SAMPLES_FOR_MATRICES,
@@ -20,6 +18,7 @@ from dependence.methods.method import (
     size_objection,
 )
 from dependence.methods.result import Result
+from dependence.null import strata
 from dependence.null.enumeration import table_bounds
 from dependence.null.forms import Form, Problem
 from dependence.null.pvalues import Engine, Tests
@@ -30,6 +29,7 @@ GRV_CITATION = (
     "Minas, Curry and Montana (2013), A distance-based test of association between paired "
     "heterogeneous genomic data. Bioinformatics 29, 2555."
 )
+_PERMUTATIONS_WITHOUT_MOMENTS = 9_999
 _NAMES = ("the first matrix", "the second matrix")
 
 
@@ -84,55 +84,104 @@ def _survey(distances: Floats) -> tuple[float, float, Integers]:
     return largest, smallest, twin_of
 
 
-def problem_of(a: Side, b: Side) -> Problem:
+def problem_of(a: Side, b: Side, codes: Integers | None = None) -> Problem:
     """The samples are put in an order that follows from the data alone."""
     a, b = sorted((a, b), key=lambda side: -side.groups.max())
     leverages = [side.form.leverage / max(side.form.leverage.max(), 1e-300) for side in (a, b)]
     order = np.lexsort(np.round(leverages, 9))
-    return Problem(a.grouped(order), b.grouped(order))
+    problem = Problem(a.grouped(order), b.grouped(order))
+    return problem if codes is None else strata.restrict(problem, codes[order])
 
 
-def engine_for(pairs: Sequence[tuple[Side, Side]], seed: int, alone: bool) -> tuple[Engine, Scale]:
-    observed, bounds = np.empty(len(pairs)), np.empty((2, len(pairs)))
-    for index, (a, b) in enumerate(pairs):
-        x, y = a.form, b.form
+def summarise(a: Side, b: Side, codes: Integers | None) -> tuple[Tests, Scale]:
+    """What the engine needs to know of one test. `codes` numbers the samples' strata."""
+    x, y = a.form, b.form
+    if codes is None or x.hollow:
         # `between` holds the centred matrix, except on the diagonal of a hollow one.
-        observed[index] = np.vdot(x.between, y.between) + x.diagonal @ y.diagonal
-        observed[index] -= np.diagonal(x.between) @ np.diagonal(y.between)
+        observed = np.vdot(x.between, y.between) + x.diagonal @ y.diagonal
+        observed -= np.diagonal(x.between) @ np.diagonal(y.between)
+        shape_a, shape_b, norms = x.shape, y.shape, x.shape.norm * y.shape.norm
+    else:
+        problem = strata.restrict(Problem(x, y), codes)
+        observed = np.vdot(problem.a.between, problem.b.dense().expanded())
+        target = strata.TargetSide.of(problem.b, problem.bounds)
+        shape_a, shape_b, norms = strata.shapes(problem, target)
+    if codes is None:
         order = np.lexsort((b.groups, a.groups))[None]
-        found = table_bounds(a.groups[order], b.groups[order], np.array([order.size]))
-        bounds[:, index] = found[:, 0]
-    shapes = join([(a.form.shape, b.form.shape) for a, b in pairs])
-    no_order, keys = np.full((2, len(pairs)), np.nan), np.zeros(len(pairs), np.int64)
-    tests = Tests(observed, no_order, shapes[0], shapes[1], bounds[0], bounds[1], keys)
-    engine = Engine(tests, lambda index: partial(problem_of, *pairs[index]), seed, alone=alone)
-    return engine, Scale.correlation(*shapes)
+        bounds = table_bounds(a.groups[order], b.groups[order], np.array([order.size]), True)
+    else:
+        bounds = np.array([[strata.log_least(a.groups, b.groups, codes)], [np.inf]])
+    no_order, key = np.full((2, 1), np.nan), np.zeros(1, np.int64)
+    tests = Tests(np.array([observed]), no_order, shape_a, shape_b, bounds[0], bounds[1], key)
+    return tests, Scale.correlation(norms)
 
 
-def compare(method: str, dx: Any, dy: Any, permutations: int | None, seed: int) -> Result:
-    params = {"permutations": PERMUTATIONS.checked(permutations), "seed": SEED.checked(seed)}
-    matrices = matched_distances(dx, dy)
-    with open_runner() as runner:
-        a, b = runner.map(partial(Side.of, method=method), matrices)
-        engine, scale = engine_for([(a, b)], params["seed"], alone=True)
-        pvalue, source, _ = engine.pvalues(runner, params["permutations"])
-    statistic = float(np.clip(scale.apply(engine.tests.observed)[0], -1.0, 1.0))
-    null = Null.of(engine.tests, scale, engine.builder(0))
-    return Result(method, statistic, float(pvalue[0]), source[0], len(a.twin_of), params, null)
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """One test of two distance matrices."""
+
+    method: str
+    a: Side
+    b: Side
+    codes: Integers | None
+    seed: int
+
+    @classmethod
+    def of(cls, method: str, dx: Any, dy: Any, labels: Any, seed: int) -> "Comparison":
+        matrices, codes = matched_distances(dx, dy, labels)
+        with open_runner() as runner:
+            a, b = runner.map(partial(Side.of, method=method), matrices)
+        return cls(method, a, b, codes, SEED.checked(seed))
+
+    def problem(self) -> Problem:
+        return problem_of(self.a, self.b, self.codes)
+
+    @cached_property
+    def summary(self) -> tuple[Tests, Scale]:
+        return summarise(self.a, self.b, self.codes)
+
+    def result(self, permutations: int | None = None) -> Result:
+        permutations = PERMUTATIONS.checked(permutations)
+        # Mantel's matrices are not centred, so within strata their moments are not known here.
+        has_moments = self.codes is None or self.method == "grv"
+        if not has_moments:
+            permutations = permutations or _PERMUTATIONS_WITHOUT_MOMENTS
+        with open_runner() as runner:
+            tests, scale = self.summary
+            engine = Engine(tests, lambda _: self.problem, self.seed, alone=True)
+            pvalue, source, _ = engine.pvalues(runner, permutations)
+        return Result(
+            method=self.method,
+            statistic=float(np.clip(scale.apply(tests.observed)[0], -1.0, 1.0)),
+            pvalue=float(pvalue[0]),
+            pvalue_source=source[0],
+            n=len(self.a.twin_of),
+            params={"permutations": permutations, "seed": self.seed},
+            null=Null.of(tests, scale, self.problem) if has_moments else None,
+        )
 
 
-def matched_distances(dx: Any, dy: Any) -> list[Floats]:
-    """Both matrices, checked, over the samples they share and in one order."""
+def matched_distances(dx: Any, dy: Any, labels: Any) -> tuple[list[Floats], Integers | None]:
+    """Both matrices, checked, over the samples they share and in one order; and their strata."""
     (x, x_ids), (y, y_ids) = _checked(dx, _NAMES[0]), _checked(dy, _NAMES[1])
     match = pair_up(x_ids, y_ids, (len(x), len(y)), _NAMES)
-    if len(match.left) < FEWEST_SAMPLES:
+    codes = stratum_codes(labels, x_ids, len(x))[match.left]
+    placed = codes >= 0
+    if placed.sum() < FEWEST_SAMPLES:
         raise InputError(
-            f"The two matrices share {len(match.left)} samples; a test needs {FEWEST_SAMPLES}."
+            f"The two matrices share {placed.sum()} samples; a test needs {FEWEST_SAMPLES}."
         )
-    return [
+    matrices = [
         matrix if np.array_equal(kept, np.arange(len(matrix))) else matrix[np.ix_(kept, kept)]
-        for matrix, kept in ((x, match.left), (y, match.right))
+        for matrix, kept in ((x, match.left[placed]), (y, match.right[placed]))
     ]
+    return matrices, None if labels is None else checked_strata(codes[placed])
+
+
+def checked_strata(codes: Integers) -> Integers:
+    if np.bincount(codes).max() < 2:
+        raise InputError("Each stratum holds one sample, so there is nothing to permute.")
+    return codes
 
 
 def _checked(matrix: Any, name: str) -> tuple[Floats, pd.Index | None]:

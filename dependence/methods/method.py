@@ -23,6 +23,7 @@ ANY_TARGET: tuple[Kind, ...] = ("binary", "classes", "numeric")
 ORDERED_TARGET: tuple[Kind, ...] = ("binary", "numeric")
 TWO_GROUPS: tuple[Kind, ...] = ("binary",)
 
+NO_STRATA = "cannot keep permutations within strata, so it gives no p-value here"
 KIND_NAMES = {"binary": "two groups", "classes": "several groups", "numeric": "a number"}
 
 
@@ -99,6 +100,7 @@ class Method:
     parameters: tuple[Parameter, ...] = ()
     fewest_samples: int = FEWEST_SAMPLES
     most_samples: float = math.inf
+    honours_strata: bool = False
     textbook: bool = False  # whether the p-value is the familiar approximation
     cost: float = 1.0  # rough time for a feature, with BNNPT as 1; it paces the progress bar
 
@@ -110,8 +112,10 @@ class Method:
             raise InputError(f"{self.label} has no parameter called {name!r}. {known}")
         return {p.name: p.checked(given.get(p.name, p.default)) for p in self.parameters}
 
-    def objection(self, kind: Kind, samples: int) -> str | None:
+    def objection(self, kind: Kind, samples: int, stratified: bool = False) -> str | None:
         """Why this method does not fit such data, if it does not."""
+        if stratified and not self.honours_strata:
+            return f"{self.label} {NO_STRATA}."
         if kind not in self.targets:
             needs = " or ".join(KIND_NAMES[target] for target in self.targets)
             return f"{self.label} needs a target that is {needs}; this one is {KIND_NAMES[kind]}."

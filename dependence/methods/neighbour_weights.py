@@ -45,7 +45,7 @@ def _widen(line: tuple[Any, ...], weights: Floats, a: Any, ends: Ends) -> Ends:
 
 
 @kernel
-def weigh(x: Floats, slacks: Floats, groups: Integers, mtry: int, weights: Floats) -> Neighbours:
+def weigh(x: Floats, slacks: Floats, groups: Integers, mtry: int, negligible: float, weights: Floats) -> Neighbours:
     """Fill `weights` for sorted `x`. Only the cells within each row's reach are set."""
     n, count = len(x), groups[-1] + 1
     values, slack = np.empty(count + 2), np.empty(count)
@@ -59,7 +59,7 @@ def weigh(x: Floats, slacks: Floats, groups: Integers, mtry: int, weights: Float
     far = minor = 0
     for k in range(1, n + 1):
         missed[k], share[k] = ((n - k) / (n - 1)) ** mtry, 1 / k
-        far += missed[k] > _NEGLIGIBLE
+        far += missed[k] > negligible
         minor += missed[k] > _MINOR
     stages = (min(minor, count - 1), min(far, count - 1) - min(minor, count - 1))
 
@@ -200,7 +200,7 @@ def errors_and_sums(
     weights = np.empty((x.shape[1], x.shape[1] + 2))
     for row, n in enumerate(counts):
         groups = x_group[row, :n]
-        neighbours = weigh(x[row, :n], slack[row, :n], groups, mtry[row], weights)
+        neighbours = weigh(x[row, :n], slack[row, :n], groups, mtry[row], _NEGLIGIBLE, weights)
         for pairing in range(len(y)):
             for label in range(max(classes, 1)):
                 column = y[pairing, row, :n].copy()
@@ -212,11 +212,16 @@ def errors_and_sums(
     return errors, sums
 
 
-def weight_matrix(x: Floats, slack: Floats, groups: Integers, mtry: int) -> Floats:
-    """The weights between the groups of sorted `x`, as a plain square matrix."""
+def weight_matrix(x: Floats, slack: Floats, groups: Integers, mtry: int, short: bool) -> Floats:
+    """The weights between the groups of sorted `x`, as a plain square matrix.
+
+    If `short`, the minor weights are left out and the rest are scaled up to make good the loss.
+    """
     count = groups[-1] + 1
-    neighbours = weigh(x, slack, groups, mtry, np.zeros((count, count + 2)))
+    neighbours = weigh(x, slack, groups, mtry, _MINOR if short else _NEGLIGIBLE, np.zeros((count, count + 2)))
     # The cells just beyond a row's reach hold leftovers.
     first, last = neighbours.reach
     neighbours.weights[np.arange(count), first] = neighbours.weights[np.arange(count), last + 1] = 0
-    return np.ascontiguousarray(neighbours.weights[:, 1:-1])
+    weights = neighbours.weights[:, 1:-1]
+    weights /= (weights @ neighbours.sizes - np.diagonal(weights))[:, None]
+    return weights

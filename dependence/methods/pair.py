@@ -18,6 +18,8 @@ from dependence.methods.inputs import (
     census,
     encode_target,
     pair_up,
+    stratum_codes,
+    with_strata,
 )
 from dependence.methods.knnauc import Knnauc
 from dependence.methods.method import SEED, Method, Test
@@ -37,21 +39,24 @@ class Pair:
     positions: Integers  # where each column of the batch stood in x
 
     @classmethod
-    def of(cls, x: Any, y: Any, seed: int = 0) -> "Pair":
+    def of(cls, x: Any, y: Any, seed: int = 0, strata: Any = None) -> "Pair":
         ids = [v.index if isinstance(v, pd.Series) else None for v in (x, y)]
         x, y = as_numbers(as_series(x, "x"), "x"), as_series(y, "y")
         match = pair_up(ids[0], ids[1], (len(x), len(y)), ("x", "y"))
-        x, target = x[match.left], encode_target(y.iloc[match.right], "y")
-        kept = np.flatnonzero(np.isfinite(x) & ~np.isnan(target.values))
-        kept = kept[np.lexsort((x[kept], target.values[kept]))]
+        size, x, target = len(x), x[match.left], encode_target(y.iloc[match.right], "y")
+        codes = stratum_codes(strata, ids[0], size)[match.left]
+        kept = np.flatnonzero(np.isfinite(x) & ~np.isnan(target.values) & (codes >= 0))
+        kept = kept[np.lexsort((codes[kept], x[kept], target.values[kept]))]
         batch = Batch.of_pairs(x[None, kept], target.values[None, kept], target.kind, SEED.checked(seed))
         obstacle = OBSTACLES[census(batch)[1, 0] if len(kept) else 1]
         if obstacle:
             raise InputError(f"x cannot be tested: {obstacle}.")
+        if strata is not None:
+            batch = with_strata(batch, codes[kept])
         return cls(replace(batch, alone=True), target, match.left[kept])
 
     def prepare(self, method: Method, **given: Any) -> Test:
-        if objection := method.objection(self.batch.kind, self.batch.n):
+        if objection := method.objection(self.batch.kind, self.batch.n, self.batch.strata is not None):
             raise InputError(objection)
         return method.make(**method.settings(given))
 

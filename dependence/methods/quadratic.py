@@ -1,4 +1,4 @@
-"""The tests whose statistic is T = Σ A[i,j]·B[i,j], with A from the feature and B from the target."""
+"""The tests of T = Σ A[i,j]·B[i,j], with A from the feature and B from the target."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import numpy as np
 from dependence.compiled import Floats
 from dependence.methods.batch import Batch, Ordered, join
 from dependence.methods.method import Outcome
-from dependence.null.enumeration import table_bounds
+from dependence.null import strata
 from dependence.null.forms import Problem
 from dependence.null.moments import Shape
 from dependence.null.pvalues import Engine, Tests
@@ -18,12 +18,18 @@ from dependence.null.scale import Scale
 from dependence.null.walk import Terms, evaluate
 from dependence.runner import Runner
 
+_COST_WITH_STRATA = 6.0
+
 
 class Measured(NamedTuple):
     values: Floats  # 3 × features: T for each of `Ordered.pairings`
     a: Shape
     b: Shape
-    scale: Scale
+    norms: Floats  # the largest that T could be, for the statistics that are correlations
+
+    @classmethod
+    def of(cls, values: Floats, a: Shape, b: Shape) -> "Measured":
+        return cls(values, a, b, a.norm * b.norm)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,43 +45,76 @@ class Quadratic(ABC):
     def problem(self, row: Ordered, batch: Batch) -> Problem:
         """The two matrices of one feature."""
 
-    @abstractmethod
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
-        """T and the matrices' shapes for each feature, by any shortcut that avoids building them."""
+        """T and the matrices' shapes for each feature. A method overrides this with a shortcut."""
+        problems = (self.problem(rows.only(index), batch) for index in range(len(rows.count)))
+        return join([Measured.of(_pairings(p), p.a.shape, p.b.shape) for p in problems])
+
+    def scale(self, measured: Measured) -> Scale:
+        """From T to the statistic. By default that is −T, a sum of squares."""
+        return Scale.of(np.full(len(measured.norms), -1.0))
+
+    def bounds(self, rows: Ordered) -> Floats:
+        return rows.bounds()
 
     def run(self, batch: Batch, runner: Runner) -> Outcome:
-        measuring, refining = runner.parts([3, 2])
-        tests, scale = batch.in_chunks(self.summarise, measuring, self.cost)
+        measuring, refining = runner.parts([3, 1])
+        cost = self.cost if batch.strata is None else self.cost + _COST_WITH_STRATA
+        tests, scale = batch.in_chunks(self.summarise, measuring, cost)
         engine = Engine(
             tests,
             lambda row: partial(self.build, batch.take([row])),
             batch.seed,
             lattice=self.lattice,
             alone=batch.alone,
+            focus=batch.focus,
         )
         return Outcome.of(scale.apply(tests.observed), engine.pvalues(refining, self.permutations))
 
+    def build(self, batch: Batch) -> Problem:
+        """The matrices of a batch of one feature."""
+        return self._restricted(batch.ordered().only(0), batch)
+
     def summarise(self, batch: Batch) -> tuple[Tests, Scale]:
         rows = batch.ordered()
-        values, a, b, scale = self.measure(rows, batch)
-        log_least, log_tables = self.bounds(rows)
-        return Tests(values[0], values[1:], a, b, log_least, log_tables, rows.key), scale
+        if batch.strata is None:
+            measured, (log_least, log_tables) = self.measure(rows, batch), self.bounds(rows)
+        else:
+            measured, log_least = self._measure_within_strata(rows, batch)
+            log_tables = np.full(len(batch), np.inf)
+        values, a, b, _ = measured
+        tests = Tests(values[0], values[1:], a, b, log_least, log_tables, rows.key)
+        return tests, self.scale(measured)
 
-    def bounds(self, rows: Ordered) -> Floats:
-        return table_bounds(rows.x_group, rows.y_group, rows.count)
+    def _restricted(self, row: Ordered, batch: Batch) -> Problem:
+        problem = self.problem(row, batch)
+        if batch.strata is None:
+            return problem
+        return strata.restrict(problem, batch.strata[row.sample[0]])
 
-    def build(self, batch: Batch) -> Problem:
-        return self.problem(batch.ordered().only(0), batch)
-
-    def measure_problems(self, rows: Ordered, batch: Batch) -> tuple[Floats, Shape, Shape]:
-        """The way with no shortcut: build each feature's matrices and read them."""
-        measured = []
-        for index in range(len(rows.count)):
+    def _measure_within_strata(self, rows: Ordered, batch: Batch) -> tuple[Measured, Floats]:
+        assert batch.strata is not None
+        found, whole_target = [], None
+        for index, count in enumerate(rows.count):
             row = rows.only(index)
-            problem = self.problem(row, batch)
-            observed = np.arange(row.count[0])
-            rising = np.argsort(np.argsort(row.y_group[0], kind="stable"))
-            pairings = np.array([observed, rising, observed[-1] - rising], dtype=np.uint16)
-            values = evaluate(Terms.of(problem), pairings)[:, None]
-            measured.append((values, problem.a.shape, problem.b.shape))
-        return join(measured)
+            problem, own = self._restricted(row, batch), batch.strata[row.sample[0]]
+            assert problem.strata is not None
+            target = whole_target if count == batch.n else None
+            target = target or strata.TargetSide.of(problem.b, problem.strata)
+            whole_target = target if count == batch.n else whole_target
+            # Within each stratum, the samples from the lowest value of the feature to the highest.
+            order = np.lexsort((row.y_group[0], own))
+            rising = np.lexsort((order, own[order]))
+            falling = np.lexsort((-order, own[order]))
+            arrangements = np.array([np.arange(count), rising, falling], dtype=np.uint16)
+            values = evaluate(Terms.of(problem), arrangements)[:, None]
+            least = strata.log_least(row.x_group[0], row.y_group[0], own)
+            found.append((Measured(values, *strata.shapes(problem, target)), np.array([least])))
+        return join(found)
+
+
+def _pairings(problem: Problem) -> Floats:
+    observed = np.arange(len(problem.b.groups))
+    rising = np.argsort(np.argsort(problem.b.groups, kind="stable"))
+    arrangements = np.array([observed, rising, observed[-1] - rising], dtype=np.uint16)
+    return evaluate(Terms.of(problem), arrangements)[:, None]

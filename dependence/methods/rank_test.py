@@ -10,7 +10,6 @@ import numpy as np
 from dependence.compiled import Floats, Integers
 from dependence.methods.batch import Batch, Ordered
 from dependence.methods.method import Outcome, Parameter
-from dependence.null.enumeration import table_bounds
 from dependence.null.sources import Pvalues
 from dependence.runner import Runner
 
@@ -48,6 +47,8 @@ class RankTest(ABC):
         permutations = self.permutations or max(
             self.fewest_permutations, int(self.permutations_per_feature * len(batch) / len(targets))
         )
+        if batch.focus is not None and self.permutations is None:
+            permutations = min(permutations, int(100 / batch.focus))
         measuring, *permuting = runner.parts([len(batch)] + [permutations] * len(targets))
         observed, compared, log_least = batch.in_chunks(self._measure, measuring, self.cost)
         x_group = batch.ordered().only(0).x_group[0] if batch.alone else np.arange(batch.n)
@@ -73,7 +74,7 @@ class RankTest(ABC):
             targets = np.broadcast_to(_groups(batch.y()), rows.x.shape)
             untied = np.array([_untie(rows.only(i), targets[i], batch) for i in irregular])
             compared[irregular] = self._against(np.arange(batch.n), untied)
-        least = table_bounds(rows.x_group, rows.y_group, rows.count)[0]
+        least = rows.bounds()[0]
         return np.array([observed, compared, least])
 
     def _permuted(

@@ -42,7 +42,11 @@ class Xi(Quadratic):
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
         values, rising = _steps(rows.x_group, rows.y_group, rows.count)
         a, b = adjacency_shape(rows, 2), closeness_shape(rising, rows.count)
-        return Measured(-2 * values, a, b, Scale.of(-1 / (a.level * b.level), offset=1.0))
+        return Measured.of(-2 * values, a, b)
+
+    def scale(self, measured: Measured) -> Scale:
+        mean = measured.a.level * measured.b.level
+        return Scale.of(-1 / np.where(mean < 0, mean, -np.inf), offset=1.0)
 
 
 @kernel
@@ -92,6 +96,7 @@ METHOD = Method(
     targets=ORDERED_TARGET,
     citation="Chatterjee (2021), A new coefficient of correlation. J Am Stat Assoc 116, 2009.",
     make=Xi,
+    honours_strata=True,
     parameters=(PERMUTATIONS,),
     most_samples=MOST_SAMPLES_FOR_MATRICES,
     cost=0.2,

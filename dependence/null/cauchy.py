@@ -8,8 +8,15 @@ from dependence.compiled import Floats
 _LARGEST = 0.99
 
 
-def combine(pvalues: Floats, weights: Floats | None = None) -> Floats:
-    """Combine along the first axis."""
+def combine(pvalues: Floats, excess: float, weights: Floats | None = None) -> Floats:
+    """Combine along the first axis.
+
+    The combination is exact far in the tail. Near 0.05 it is too small by up to a quarter when the
+    tests are moderately dependent, so it is raised by the factor 1 + excess·p^0.15·(1 − p).
+    """
+    if len(pvalues) == 1:
+        return pvalues[0]
     scores = 1 / np.tan(np.pi * np.minimum(pvalues, _LARGEST))
     combined = np.arctan2(1.0, np.average(scores, axis=0, weights=weights)) / np.pi
+    combined *= 1 + excess * combined**0.15 * (1 - combined)
     return np.where((pvalues >= _LARGEST).all(axis=0), pvalues.min(axis=0), combined)

@@ -14,18 +14,19 @@ from dependence.null.forms import Problem
 
 
 @kernel
-def table_bounds(a_groups: Integers, b_groups: Integers, counts: Integers) -> Floats:
+def table_bounds(a_groups: Integers, b_groups: Integers, counts: Integers, mirror: bool) -> Floats:
     """For each row: the log of the least p-value, and of the most tables there can be.
 
     No p-value is below the probability of the observed table. The first `counts` samples of a
-    row are used, and they are sorted by A group and then by B group.
+    row are used, and they are sorted by A group and then by B group. With `mirror`, two groups of
+    one size count twice, since they can change places and leave T as it is.
     """
     log_factorial = np.zeros(2 * a_groups.shape[1] + 1)
     for k in range(2, len(log_factorial)):
         log_factorial[k] = log_factorial[k - 1] + math.log(k)
     bounds = np.empty((2, len(counts)))
     for row, n in enumerate(counts):
-        sizes = np.zeros((2, n), np.int64)
+        sizes = np.zeros((2, n + 1), np.int64)
         chance, run = -log_factorial[n], 0
         for i in range(n):
             a, b = a_groups[row, i], b_groups[row, i]
@@ -47,8 +48,7 @@ def table_bounds(a_groups: Integers, b_groups: Integers, counts: Integers) -> Fl
             # The largest group takes what the others leave.
             tables = min(tables, orders, spreads - widest)
             mirrored |= 2 * sizes[side, 0] == n and 2 * sizes[side, 1] == n
-        # Two groups of one size can change places, which gives a second table with the same T.
-        bounds[0, row] = min(chance + math.log(2.0) * mirrored, 0.0)
+        bounds[0, row] = min(chance + math.log(2.0) * (mirror and mirrored), 0.0)
         bounds[1, row] = tables
     return bounds
 

@@ -32,9 +32,14 @@ class Form:
 
     @cached_property
     def shape(self) -> Shape:
+        return self.sampled_shape(1)
+
+    def sampled_shape(self, step: int) -> Shape:
+        """The shape, with the one sum that costs a matrix product taken from every step-th row."""
         sizes = self.sizes.astype(float)
         scaled = self.between if sizes.max() == 1 else self.between * np.sqrt(sizes)
-        sums = Sums(*_sums(self.between, scaled @ scaled.T, sizes, self.row_sums)[:, None])
+        squared = (scaled if step == 1 else scaled[::step].copy()) @ scaled.T
+        sums = Sums(*_sums(self.between, squared, step, sizes, self.row_sums)[:, None])
         return sums.hollow() if self.hollow else sums.with_balancing_diagonal()
 
     @cached_property
@@ -53,6 +58,9 @@ class Form:
             matrix = self.between[np.ix_(self.groups, self.groups)]
         np.fill_diagonal(matrix, self.diagonal[self.groups])
         return matrix
+
+    def reordered(self, order: Integers) -> "Form":
+        return replace(self, groups=self.groups[order])
 
     def dense(self) -> "Form":
         return self
@@ -98,6 +106,9 @@ class LowRank:
     def shape(self) -> Shape:
         return self.dense().shape
 
+    def reordered(self, order: Integers) -> "LowRank":
+        return replace(self, groups=self.groups[order])
+
     def dense(self) -> Form:
         return Form(self.groups, self.centred @ self.centred.T)
 
@@ -108,11 +119,16 @@ class Problem:
 
     a: Form
     b: Form | LowRank
+    strata: Integers | None = None  # if permutations stay within runs of samples, their bounds
+
+    @property
+    def bounds(self) -> Integers:
+        return np.array([0, len(self.a.groups)]) if self.strata is None else self.strata
 
 
 @summing_kernel
-def _sums(between: Floats, squared: Floats, sizes: Floats, row_sums: Floats) -> Floats:
-    """The fields of `Sums`. `squared` is the matrix product of `between` with itself."""
+def _sums(between: Floats, squared: Floats, step: int, sizes: Floats, row_sums: Floats) -> Floats:
+    """The fields of `Sums`. `squared` holds every step-th row of `between` times itself."""
     n = sizes.sum()
     total = (sizes * row_sums).sum()
     rho = row_sums - total / n
@@ -124,7 +140,7 @@ def _sums(between: Floats, squared: Floats, sizes: Floats, row_sums: Floats) -> 
             weighted = sizes[b] * entry
             row2 += weighted * entry
             row3 += weighted * entry * entry
-            closed += weighted * squared[a, b]
+            closed += weighted * squared[a // step, b]
             row_rho += weighted * rho[b]
         # The sums above count each sample as its own partner.
         own, size = between[a, a], sizes[a]
@@ -132,7 +148,8 @@ def _sums(between: Floats, squared: Floats, sizes: Floats, row_sums: Floats) -> 
         rho3 += size * rho[a] ** 3
         squares += size * (row2 - own**2)
         cubes += size * (row3 - own**3)
-        triangles += size * (closed - 3 * own * row2 + 2 * own**3)
+        if a % step == 0:
+            triangles += size * (closed - 3 * own * row2 + 2 * own**3) * len(sizes) / len(squared)
         rho_squares += size * rho[a] * (row2 - own**2)
         rho_rho += size * rho[a] * (row_rho - own * rho[a])
     return np.array([n, total, rho2, rho3, squares, cubes, triangles, rho_squares, rho_rho])

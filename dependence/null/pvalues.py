@@ -31,6 +31,7 @@ _ALONE = Effort(0.09, 0.003, careful_to=40.0, walkers=3.0, fewest_climbs=4, most
 _NEAR = Effort(0.17, 0.007, careful_to=DECISIVE_DEPTH, walkers=1.0, fewest_climbs=4, most_climbs=40)
 _FAR = Effort(np.inf, 0.0, careful_to=12.0, walkers=0.6, fewest_climbs=1, most_climbs=1)
 
+_FOCUS_WIDTH = math.log(4)
 _PERMUTATIONS_PER_BLOCK = 128
 
 
@@ -75,6 +76,7 @@ class Engine:
     seed: int
     lattice: bool = False  # whether T moves in whole steps, which no smooth curve follows
     alone: bool = False  # whether to spend what one test deserves, rather than one of thousands
+    focus: float | None = None  # if set, only whether p is below this level needs to be right
 
     def pvalues(self, runner: Runner, permutations: int | None = None) -> Pvalues:
         """With `permutations`, a plain count of that many; with 0, the Pearson III curve."""
@@ -86,6 +88,8 @@ class Engine:
         found.source[~varies] = sources.CONSTANT
         if permutations is None:
             doubtful = found.pvalue < np.where(self._lumpy(), _LUMPY_DOWN_TO, _SMOOTH_DOWN_TO)
+            if self.focus is not None:
+                doubtful &= np.abs(np.log(found.pvalue / self.focus)) < _FOCUS_WIDTH
             few = tests.log_tables <= (_FEW_ALONE if self.alone else _FEW)
             listed = varies & ((tests.log_tables <= _HANDFUL) | (doubtful & few))
             sampled = varies & doubtful & ~listed
@@ -120,8 +124,9 @@ class Engine:
         while len(waiting):
             now, runner = runner.parts([3, 1])
             parties, jobs, doubts = [], [], []
+            radii = sharing.radius(depth, slope) * ~sharing.too_coarse(depth, tests.log_least)
             for part in (waiting[near[waiting]], waiting[~near[waiting]]):
-                parties += likeness.gather(part, sharing.radius(depth[part], slope[part]))
+                parties += likeness.gather(part, radii[part])
             for party in parties:
                 i = party[0]
                 points, doubt = likeness.translate(party)
@@ -144,14 +149,18 @@ class Engine:
                 too_light = ~near[party] & (depth[party] < DECISIVE_DEPTH + 3)
                 near[party] |= too_light
                 slope[party] = np.maximum(error / np.maximum(doubt, 1e-9), 2.4 * depth[party] + 2)
-                again.append(party[too_light | (error > sharing.allowed_error(depth[party]))])
+                unfit = error > sharing.allowed_error(depth[party])
+                unfit |= (doubt > 0) & sharing.too_coarse(depth[party], tests.log_least[party])
+                again.append(party[too_light | unfit])
             waiting = np.concatenate(again)
 
     def _effort(self, members: int, near: bool, depth: float) -> Effort:
         if self.alone:
             return _ALONE if near or depth < 100 else replace(_FAR, walkers=2.0)
         # A leader's sampling error is shared by all its members, so a large party earns more.
-        return replace(_NEAR, error=max(0.04, _NEAR.error / members**0.2)) if near else _FAR
+        if near:
+            return replace(_NEAR, error=max(0.04, _NEAR.error / members**0.2))
+        return replace(_FAR, walkers=_FAR.walkers * min(members**0.3, 4.0))
 
     def _count(self, permutations: int, runner: Runner) -> Pvalues:
         slack, size = self.tests.slack(), _PERMUTATIONS_PER_BLOCK
@@ -191,6 +200,6 @@ def _count_reaching(
     terms = Terms.of(build())
     threshold, reaching = _observed(terms) - slack, 0
     for start, count in blocks:
-        arrangements = shuffles(len(terms.b_groups), count, np.random.default_rng([*seed, start]))
+        arrangements = shuffles(terms, count, np.random.default_rng([*seed, start]))
         reaching += int((evaluate(terms, arrangements) >= threshold).sum())
     return reaching

@@ -7,7 +7,7 @@ import numpy as np
 
 from dependence.compiled import Floats
 from dependence.null import enumeration, pearson3
-from dependence.null.moments import Moments, Shape, moments
+from dependence.null.moments import Moments, moments
 from dependence.null.pvalues import Build, Tests
 
 
@@ -23,9 +23,8 @@ class Scale(NamedTuple):
         return cls(np.full(len(slope), offset), slope, np.full(len(slope), power))
 
     @classmethod
-    def correlation(cls, a: Shape, b: Shape, power: float = 1.0) -> "Scale":
+    def correlation(cls, norms: Floats, power: float = 1.0) -> "Scale":
         """T over the product of the two matrices' norms."""
-        norms = a.norm * b.norm
         return cls.of(1 / np.where(norms > 0, norms, np.inf), power=power)
 
     def apply(self, values: Floats) -> Floats:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dependence.compiled import Floats, Integers
+from dependence.compiled import Flags, Floats, Integers
 from dependence.null.moments import Moments, Shape, skewness_terms
 
 # A screen's p-values are held to a factor of 2 down to about exp(−21), and to 15% of log p below.
@@ -84,6 +84,11 @@ def _score(z: Floats, skewness: Floats) -> Floats:
 def allowed_error(depth: Floats) -> Floats:
     """How far sharing may move log p, at a depth of −log p."""
     return np.where(depth < DECISIVE_DEPTH, np.minimum(0.1 + 0.04 * depth, 0.55), 0.13 * depth)
+
+
+def too_coarse(depth: Floats, log_least: Floats) -> Flags:
+    """Whether a decisive p-value rests on so few arrangements that only its own null will do."""
+    return (depth < DECISIVE_DEPTH + 2) & (depth > -0.6 * log_least)
 
 
 def radius(depth: Floats, slope: Floats) -> Floats:

@@ -16,7 +16,6 @@ from dependence.null.walk import Terms, shuffles, swap_picks, walk
 
 _KEPT = 0.2
 _STOPS = 16  # places recorded on each walk
-_FEWEST_WALKERS = 6
 _PATIENCE = 40  # walks from one level before its walkers count as trapped
 
 
@@ -46,8 +45,8 @@ class Ladder:
         """
         thresholds = thresholds - self.slack
         estimates = np.full(thresholds.shape, -np.inf)
-        starts = shuffles(len(self.terms.b_groups), walkers, rng)
-        level, log_chance = -np.inf, 0.0
+        starts = shuffles(self.terms, walkers, rng)
+        level, log_chance, fewest = -np.inf, 0.0, max(6, walkers // 2 if walkers > 30 else 0)
         while log_chance > -700:
             visited, values, next_level = self._explore(starts, level, thresholds.max(), rng)
             ordered = np.sort(values)
@@ -58,7 +57,7 @@ class Ladder:
             if next_level >= thresholds.max() or not len(kept):
                 break
             level, log_chance = next_level, log_chance + math.log(len(kept) / len(values))
-            count = max(_FEWEST_WALKERS, int(walkers / max(1.0, -log_chance / careful_to) ** 4))
+            count = max(fewest, int(walkers / max(1.0, -log_chance / careful_to) ** 4))
             evenly = (np.arange(count) + rng.random()) * len(kept) / count
             starts = visited[kept[evenly.astype(int)]]
         return estimates, log_chance

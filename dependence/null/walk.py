@@ -25,6 +25,7 @@ class Terms(NamedTuple):
     b_groups: Integers
     b_dense: Floats  # n × n
     b_factor: Floats  # n × rank
+    stratum: Integers  # 2 × n: the first slot and the size of each slot's stratum
 
     @classmethod
     def of(cls, problem: Problem) -> "Terms":
@@ -37,11 +38,15 @@ class Terms(NamedTuple):
             dense = b.expanded()
         extra = a.diagonal - np.diagonal(a.between)
         between = np.ascontiguousarray(a.between)
-        return cls(a.groups.astype(np.uint16), between, extra, b.groups, dense, factor)
+        sizes = np.diff(problem.bounds)
+        stratum = np.repeat([problem.bounds[:-1], sizes], sizes, axis=1)
+        return cls(a.groups.astype(np.uint16), between, extra, b.groups, dense, factor, stratum)
 
 
-def shuffles(n: int, count: int, rng: np.random.Generator) -> Arrangements:
-    return rng.permuted(np.tile(np.arange(n), (count, 1)), axis=1).astype(np.uint16)
+def shuffles(terms: Terms, count: int, rng: np.random.Generator) -> Arrangements:
+    """Random arrangements, in which each sample stays in its stratum."""
+    first = terms.stratum[0]
+    return np.argsort(first + rng.random((count, len(first)))).astype(np.uint16)
 
 
 def identity(n: int) -> Arrangements:
@@ -76,7 +81,7 @@ def evaluate(terms: Terms, arrangements: Arrangements) -> Floats:
 @summing_kernel
 def _start(terms: Terms, arrangement: Arrangements, at: Arrangements, field: Floats) -> float:
     """T from scratch. Fills `at`, the group of A in each slot, and `field`, which is A·F."""
-    a_groups, between, extra, _, dense, factor = terms
+    a_groups, between, extra, _, dense, factor, _ = terms
     n, total = len(at), 0.0
     for i in range(n):
         at[i] = a_groups[arrangement[i]]
@@ -116,7 +121,7 @@ def walk(
 
     Returns the arrangement and T after every `stride` tries, `stops` times for each start.
     """
-    _, between, extra, b_groups, dense, factor = terms
+    _, between, extra, b_groups, dense, factor, stratum = terms
     n, rank = len(b_groups), factor.shape[1]
     visited = np.empty((len(starts) * stops, n), np.uint16)
     values = np.empty(len(visited))
@@ -131,8 +136,9 @@ def walk(
         for stop in range(chain * stops, (chain + 1) * stops):
             for _ in range(stride):
                 draw = rng.random() * len(picks)
-                pick, j = picks[int(draw)], int((draw - int(draw)) * n)
+                pick = picks[int(draw)]
                 i = pick if pick < n else np.int64(slot_of[pick - n])
+                j = stratum[0, i] + int((draw - int(draw)) * stratum[1, i])
                 a, b = at[i], at[j]
                 if a != b and b_groups[i] != b_groups[j]:
                     change = 0.0

@@ -22,8 +22,10 @@ from dependence.methods.inputs import (
     census,
     encode_target,
     pair_up,
+    stratum_codes,
+    with_strata,
 )
-from dependence.methods.method import SEED, Method, Outcome
+from dependence.methods.method import NO_STRATA, SEED, Method, Outcome
 from dependence.methods.table import METHODS, method_named
 from dependence.runner import Progress, Runner, open_runner
 from dependence.studies.thresholds import Threshold, benjamini_hochberg
@@ -94,6 +96,7 @@ def screen(
     target: Any,
     *,
     methods: Methods = DEFAULT_METHODS,
+    strata: Any = None,
     seed: int = 0,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -102,14 +105,18 @@ def screen(
 ) -> Screen:
     """Test each row of `matrix` against `target`, with samples matched by ID.
 
-    `methods` lists names, or maps each name to its parameters. `progress` is called with the share
-    done. Setting `cancel` ends the run with `Cancelled`.
+    `methods` lists names, or maps each name to its parameters. With `strata`, a label for each
+    sample, permutations stay within each label. `progress` is called with the share done.
+    Setting `cancel` ends the run with `Cancelled`.
     """
     chosen = choose_methods(methods)
-    batch, features, encoded, notes = _prepare(matrix, target, SEED.checked(seed))
+    batch, features, encoded, notes = _prepare(matrix, target, strata, SEED.checked(seed))
     for method, _ in chosen:
         if objection := method.objection(batch.kind, batch.n):
             raise InputError(objection)
+    if strata is not None and not any(method.honours_strata for method, _ in chosen):
+        able = ", ".join(name for name, method in METHODS.items() if method.honours_strata)
+        raise InputError(f"{chosen[0][0].label} {NO_STRATA}. These methods can: {able}.")
     with open_runner(workers, executor, progress, cancel) as runner:
         counts, obstacles, runs = run_methods(batch, chosen, runner)
     return Screen(features, counts, obstacles, encoded, batch.seed, notes, runs)
@@ -134,9 +141,11 @@ def run_methods(
     runs = {}
     for (method, params), part in zip(chosen, parts, strict=True):
         start = time.perf_counter()
-        outcome = Outcome.blank(len(batch), f"needs {method.fewest_samples} samples")
+        fits = batch.strata is None or method.honours_strata
+        reason = f"needs {method.fewest_samples} samples" if fits else NO_STRATA
+        outcome = Outcome.blank(len(batch), reason)
         outcome.source[obstacles > 0] = OBSTACLES[obstacles[obstacles > 0]]
-        able = (obstacles == 0) & (counts >= method.fewest_samples)
+        able = (obstacles == 0) & (counts >= method.fewest_samples) & fits
         if able.any():
             outcome.fill(able, method.make(**params).run(batch.take(able), part))
         runs[method.name] = Run(outcome, params, time.perf_counter() - start)
@@ -144,7 +153,7 @@ def run_methods(
     return counts, obstacles, runs
 
 
-def _prepare(matrix: Any, target: Any, seed: int) -> tuple[Batch, pd.Index, Target, tuple[str, ...]]:
+def _prepare(matrix: Any, target: Any, strata: Any, seed: int) -> tuple[Batch, pd.Index, Target, tuple[str, ...]]:
     labelled = isinstance(matrix, pd.DataFrame)
     values = as_numbers(matrix, "The matrix")
     if values.ndim != 2 or not values.size:
@@ -156,11 +165,15 @@ def _prepare(matrix: Any, target: Any, seed: int) -> tuple[Batch, pd.Index, Targ
     ids = matrix.columns if labelled else pd.RangeIndex(values.shape[1])
     sizes, names = (len(ids), len(target)), ("the matrix's columns", "the target")
     match = pair_up(ids if labelled else None, target_ids, sizes, names)
-    encoded = encode_target(target.iloc[match.right])
+    codes = stratum_codes(strata, ids if labelled else None, len(ids))
+    placed = codes[match.left] >= 0
+    columns, encoded = match.left[placed], encode_target(target.iloc[match.right[placed]])
     # Samples go in order of target and then of ID, so sums round the same way for any input order.
-    order = np.lexsort((ids.astype(str).to_numpy(str)[match.left], encoded.values))
+    order = np.lexsort((ids.astype(str).to_numpy(str)[columns], encoded.values))
     order = order[~np.isnan(encoded.values[order])]
     rows, y = np.arange(len(values)), encoded.values[None, order]
-    batch = Batch(values, rows, match.left[order], y, encoded.kind, seed)
+    batch = Batch(values, rows, columns[order], y, encoded.kind, seed)
+    if strata is not None:
+        batch = with_strata(batch, codes[columns[order]])
     features = matrix.index if labelled else pd.RangeIndex(len(values))
     return batch, features.rename("feature"), encoded, match.notes
