@@ -50,7 +50,9 @@ def main() -> None:
     parser.add_argument("--genes", type=int, default=3000, help="genes in each screen")
     parser.add_argument("--checked", type=int, default=20, help="genes checked in each range")
     options = parser.parse_args()
-    print("| Method | n | Genes | Target | Worst factor, 0.05 to 1e-8 | Worst error of log p below |")
+    print(
+        "| Method | n | Genes | Target | Worst factor, 0.05 to 1e-8 | Worst error of log p below |"
+    )
     print("|---|---|---|---|---|---|")
     for samples, gene_kind, target_kind in SETTINGS:
         matrix, target = workload(options.genes, samples, gene_kind, target_kind)

@@ -113,7 +113,9 @@ class Block:
                 f"is the same for all pairs when {n} samples have {n - 1} or more independent "
                 "features, which leaves nothing to test"
             )
-        whitened = scaled @ (axes[:, kept] / np.sqrt(variances[kept])) if not wide else axes[:, kept]
+        whitened = (
+            scaled @ (axes[:, kept] / np.sqrt(variances[kept])) if not wide else axes[:, kept]
+        )
         return _euclidean(whitened * math.sqrt(n - 1))
 
     def correlation(self, on_ranks: bool) -> Floats:
@@ -190,7 +192,9 @@ DISTANCES = {
     ),
     "hamman": Distance("Hamman", "Simple matching, rescaled: the same test.", Block.hamman, True),
     "euclidean": Distance(
-        "Euclidean", "Straight-line distance; large features dominate.", lambda b: _euclidean(b.complete)
+        "Euclidean",
+        "Straight-line distance; large features dominate.",
+        lambda b: _euclidean(b.complete),
     ),
     "manhattan": Distance("Manhattan", "The sum of the differences.", lambda b: b.manhattan.copy()),
     "maximum": Distance(
@@ -202,8 +206,12 @@ DISTANCES = {
     "mahalanobis": Distance(
         "Mahalanobis", "Euclidean, after removing scale and correlation.", Block.mahalanobis
     ),
-    "pearson": Distance("Pearson", "1 − r of two samples' profiles.", lambda b: b.correlation(False)),
-    "spearman": Distance("Spearman", "1 − r of the profiles' ranks.", lambda b: b.correlation(True)),
+    "pearson": Distance(
+        "Pearson", "1 − r of two samples' profiles.", lambda b: b.correlation(False)
+    ),
+    "spearman": Distance(
+        "Spearman", "1 − r of the profiles' ranks.", lambda b: b.correlation(True)
+    ),
     "cosine": Distance("Cosine", "1 − the cosine of the angle between profiles.", Block.cosine),
     "nmi": Distance("Mutual information", "1 − normalised mutual information.", Block.nmi),
 }
@@ -212,7 +220,9 @@ DISTANCES = {
 def distance_named(name: object) -> Distance:
     key = str(name).strip().lower()
     if key not in DISTANCES:
-        raise InputError(f"There is no distance called {name!r}. Choose from {', '.join(DISTANCES)}.")
+        raise InputError(
+            f"There is no distance called {name!r}. Choose from {', '.join(DISTANCES)}."
+        )
     return DISTANCES[key]
 
 

@@ -104,7 +104,7 @@ def open_runner(
     """A runner on the given executor, or else on one thread for each core."""
     if workers is not None and workers < 1:
         raise InputError(f"workers must be at least 1, not {workers}.")
-    workers = workers or _cores()
+    workers = workers or cores()
     with ExitStack() as stack:
         stack.enter_context(_BLAS.on_one_thread())
         if executor is None:
@@ -113,7 +113,7 @@ def open_runner(
         yield Runner(executor, workers, progress, cancel)
 
 
-def _cores() -> int:
+def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

@@ -32,7 +32,9 @@ def bnnpt(
 
     `mtry` is the size of a bag, by default ⌊√n⌋. `bags=None` is the limit of infinitely many.
     """
-    return Pair.of(x, y, seed, strata).test("bnnpt", mtry=mtry, bags=bags, permutations=permutations)
+    return Pair.of(x, y, seed, strata).test(
+        "bnnpt", mtry=mtry, bags=bags, permutations=permutations
+    )
 
 
 def knnauc(
@@ -57,12 +59,16 @@ def knnauc(
     return pair.test("knnauc", train, ratio=ratio, kmax=kmax, splits=splits)
 
 
-def grv(dx: Any, dy: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0) -> Result:
+def grv(
+    dx: Any, dy: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0
+) -> Result:
     """The generalised RV test of two distance matrices. Two DataFrames are matched by ID."""
     return Comparison.of("grv", dx, dy, strata, seed).result(permutations)
 
 
-def mantel(dx: Any, dy: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0) -> Result:
+def mantel(
+    dx: Any, dy: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0
+) -> Result:
     """The one-sided Mantel test of two distance matrices. Two DataFrames are matched by ID."""
     return Comparison.of("mantel", dx, dy, strata, seed).result(permutations)
 
@@ -72,22 +78,36 @@ def combined(x: Any, y: Any, *, strata: Any = None, seed: int = 0) -> Result:
     return Pair.of(x, y, seed, strata).test("combined")
 
 
-def dcor(x: Any, y: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0) -> Result:
+def dcor(
+    x: Any, y: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0
+) -> Result:
     """Distance correlation."""
     return Pair.of(x, y, seed, strata).test("dcor", permutations=permutations)
 
 
-def canova(x: Any, y: Any, *, k: int = 2, permutations: int | None = None, strata: Any = None, seed: int = 0) -> Result:
+def canova(
+    x: Any,
+    y: Any,
+    *,
+    k: int = 2,
+    permutations: int | None = None,
+    strata: Any = None,
+    seed: int = 0,
+) -> Result:
     """The variance of `y` among samples fewer than `k` places apart in `x`. Small is evidence."""
     return Pair.of(x, y, seed, strata).test("canova", k=k, permutations=permutations)
 
 
-def hsic(x: Any, y: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0) -> Result:
+def hsic(
+    x: Any, y: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0
+) -> Result:
     """The Hilbert-Schmidt independence criterion, with Gaussian kernels."""
     return Pair.of(x, y, seed, strata).test("hsic", permutations=permutations)
 
 
-def xi(x: Any, y: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0) -> Result:
+def xi(
+    x: Any, y: Any, *, permutations: int | None = None, strata: Any = None, seed: int = 0
+) -> Result:
     """Chatterjee's xi: how nearly `y` is a function of `x`."""
     return Pair.of(x, y, seed, strata).test("xi", permutations=permutations)
 

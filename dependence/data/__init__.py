@@ -12,10 +12,11 @@ from dependence.data.editing import (
     keep_samples,
     one_against_rest,
 )
-from dependence.data.gene_sets import read_gene_sets, read_snp_map
+from dependence.data.gene_sets import read_gene_sets, read_set_pvalues, read_snp_map
 from dependence.data.loading import load
 from dependence.data.matching import Match, match_ids
 from dependence.data.overview import Components, pca, sample_quantiles
+from dependence.data.recipe import Loaded, verified
 from dependence.data.sources import MAX_BYTES, MAX_VALUES, Source, Upload
 from dependence.data.transforms import TRANSFORMS, Transformed, transform
 
@@ -26,6 +27,7 @@ __all__ = [
     "ColumnType",
     "Components",
     "Dataset",
+    "Loaded",
     "Match",
     "Options",
     "Orientation",
@@ -45,8 +47,10 @@ __all__ = [
     "pca",
     "read_distances",
     "read_gene_sets",
+    "read_set_pvalues",
     "read_snp_map",
     "sample_quantiles",
     "transform",
     "value_kind",
+    "verified",
 ]

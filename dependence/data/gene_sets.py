@@ -101,3 +101,20 @@ def read_snp_map(source: Source, *, worksheet: str | None = None) -> pd.DataFram
     if not pairs:
         raise InputError(f"{rows.name} has no row with both a SNP and a gene.")
     return pd.DataFrame(list(pairs), columns=["snp", "gene"], dtype="str")
+
+
+def read_set_pvalues(source: Source) -> pd.DataFrame:
+    """The column ``p`` of a pathway study's table, by gene set."""
+    rows = read_rows(source, Draft(Options()))
+    table = text_table(rows)[0].rename(columns=str.lower)
+    if "gene_set" not in table or "p" not in table:
+        raise InputError(
+            f"{rows.name} needs the columns gene_set and p, as in a pathway study's table. "
+            f"It has: {some(table.columns)}."
+        )
+    pvalues = pd.to_numeric(table["p"].str.replace(",", "."), errors="coerce")
+    if not pvalues.dropna().between(0, 1).all() or pvalues.isna().all():
+        raise InputError(f"The column p of {rows.name} must hold numbers from 0 to 1.")
+    # An apostrophe keeps such names from being read as formulas.
+    names = table["gene_set"].str.replace(r"^'([=+@-])", r"\1", regex=True)
+    return pd.DataFrame({"p": pvalues.to_numpy(float)}, pd.Index(names, name="gene_set"))

@@ -77,6 +77,13 @@ def load(
     return replace(dataset, guesses=replace(draft.options, **guesses))
 
 
+def read_samples(sheet: Source | Sequence[Source], samples: Sequence[str]) -> pd.DataFrame:
+    """The typed columns of sample sheets, for those of `samples` that they name."""
+    draft = Draft()
+    sheets = [read_sheet(source, draft) for source in as_list(sheet)]
+    return typed_columns(join_sheets(list(samples), sheets, draft)[0], draft)
+
+
 def _options(overrides: dict[str, Any]) -> Options:
     known = [option.name for option in fields(Options)]
     for name, value in overrides.items():

@@ -5,9 +5,29 @@ from collections.abc import Iterable
 
 def some(names: Iterable[object], most: int = 5) -> str:
     """The first few names, and how many more there are."""
-    listed = list(names)
-    shown = ", ".join(str(name)[:60] for name in listed[:most])
-    return shown if len(listed) <= most else f"{shown} and {len(listed) - most:,} more"
+    every = list(names)
+    shown = ", ".join(str(name)[:60] for name in every[:most])
+    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
+
+
+def pvalue_text(pvalue: float) -> str:
+    """0.73, 0.0042 or 3.1e-07, and never 0.0000."""
+    if pvalue != pvalue:
+        return "none"
+    return f"{pvalue:.1e}" if pvalue < 0.001 else f"{pvalue:.2g}"
+
+
+def duration_text(seconds: float) -> str:
+    for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 1.5 * size:
+            return counted(round(seconds / size), unit)
+    return counted(max(1, round(seconds)), "second")
+
+
+def listed(names: Iterable[str]) -> str:
+    """A, B and C."""
+    *rest, last = names
+    return f"{', '.join(rest)} and {last}" if rest else last
 
 
 def counted(number: int, noun: str) -> str:

@@ -22,7 +22,7 @@ def adjacency_form(row: Ordered, k: int) -> Form:
 
 
 def adjacency_shape(rows: Ordered, k: int) -> Shape:
-    return Sums(*_sums(rows.x_group, rows.count, k)).with_balancing_diagonal()
+    return Sums(*_sums(rows.x_group, rows.n, k)).with_balancing_diagonal()
 
 
 @kernel

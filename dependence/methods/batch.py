@@ -20,9 +20,9 @@ _CELLS_PER_CHUNK = 100_000
 
 
 class Ordered(NamedTuple):
-    """A row for each feature: its `count` present samples, sorted by value and then by target."""
+    """A row for each feature: its `n` present samples, sorted by value and then by target."""
 
-    count: Integers
+    n: Integers
     x: Floats  # ties up to rounding hold the very same value
     y: Floats
     x_group: Integers  # 0 for the smallest distinct value, 1 for the next...
@@ -33,20 +33,20 @@ class Ordered(NamedTuple):
 
     def slack(self) -> Floats:
         """For each sample: how far rounding can part two equal distances from it."""
-        return _slack(self.x, self.count)
+        return _slack(self.x, self.n)
 
     def pairings(self) -> Floats:
         """The target three ways: as observed, rising with the feature, and falling with it."""
-        return _pairings(self.y, self.y_sorted, self.count)
+        return _pairings(self.y, self.y_sorted, self.n)
 
     def bounds(self) -> Floats:
         """For each row: the log of the least p-value, and of the most tables there can be."""
-        return table_bounds(self.x_group, self.y_group, self.count, True)
+        return table_bounds(self.x_group, self.y_group, self.n, True)
 
     def only(self, row: int) -> "Ordered":
         """One row, cut to its present samples."""
-        n = self.count[row]
-        return Ordered(*(f[row, None, :n] if f.ndim > 1 else f[row, None] for f in self))
+        n = self.n[row]
+        return Ordered._make(f[row, None, :n] if f.ndim > 1 else f[row, None] for f in self)
 
 
 @dataclass(frozen=True)

@@ -39,8 +39,10 @@ class Bnnpt(Quadratic):
 
         With strata every feature's matrix is built, so the farthest neighbours are left out.
         """
-        mtry, short = self.draws(row.count)[0], batch.strata is not None
-        return neighbour_weights.weight_matrix(row.x[0], row.slack()[0], row.x_group[0], mtry, short)
+        mtry, short = self.draws(row.n)[0], batch.strata is not None
+        return neighbour_weights.weight_matrix(
+            row.x[0], row.slack()[0], row.x_group[0], mtry, short
+        )
 
     def weights(self, row: Ordered, batch: Batch) -> Floats:
         """The n × n matrix W."""
@@ -58,9 +60,9 @@ class Bnnpt(Quadratic):
             rows.slack(),
             rows.x_group,
             rows.pairings(),
-            rows.count,
+            rows.n,
             batch.classes,
-            self.draws(rows.count),
+            self.draws(rows.n),
         )
         if batch.alone:
             a = self.problem(rows.only(0), batch).a.shape
@@ -83,7 +85,7 @@ class BaggedBnnpt(Bnnpt):
         return batch.rng(row.key[0]).multinomial(self.bags, chances) / self.bags
 
     def problem(self, row: Ordered, batch: Batch) -> Problem:
-        a = _error_form(np.arange(row.count[0]), self.weights(row, batch))
+        a = _error_form(np.arange(row.n[0]), self.weights(row, batch))
         return Problem(a, product_form(row, batch.classes))
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
@@ -147,4 +149,5 @@ METHOD = Method(
         PERMUTATIONS,
     ),
     most_samples=MOST_SAMPLES_FOR_MATRICES,
+    growth=1.5,
 )

@@ -27,7 +27,7 @@ class Canova(Quadratic):
         return Problem(adjacency_form(row, self.k), product_form(row, batch.classes))
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
-        steps = squared_steps(rows.x_group, rows.pairings(), rows.count, batch.classes, self.k)
+        steps = squared_steps(rows.x_group, rows.pairings(), rows.n, batch.classes, self.k)
         a, b = adjacency_shape(rows, self.k), product_shape(rows, batch.classes)
         return Measured.of(-steps, a, b)
 

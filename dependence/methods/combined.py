@@ -30,14 +30,14 @@ class RankTrend(Quadratic):
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
         rows = _ranked(rows, batch)
-        centred = np.nan_to_num(rows.x - (rows.count[:, None] + 1) / 2)
+        centred = np.nan_to_num(rows.x - (rows.n[:, None] + 1) / 2)
         pairings = rows.pairings()
         columns = (pairings == label for label in range(batch.classes))
         values: Floats = sum(  # type: ignore[assignment]
             np.einsum("prn,rn->pr", column, centred) ** 2
             for column in (columns if batch.classes else [pairings])
         )
-        a, b = number_shape(rows.x, rows.count), product_shape(rows, batch.classes)
+        a, b = number_shape(rows.x, rows.n), product_shape(rows, batch.classes)
         return Measured.of(values, a, b)
 
     def scale(self, measured: Measured) -> Scale:
@@ -45,24 +45,22 @@ class RankTrend(Quadratic):
 
 
 def _ranked(rows: Ordered, batch: Batch) -> Ordered:
-    rows = rows._replace(x=ranks(rows.x_group, rows.count, 0.5))
+    rows = rows._replace(x=ranks(rows.x_group, rows.n, 0.5))
     if batch.kind != "numeric":
         return rows
-    y = ranks(rows.y_group, rows.count, 0.5)
+    y = ranks(rows.y_group, rows.n, 0.5)
     return rows._replace(y=y, y_sorted=np.sort(y))
 
 
 # One test for trends, and BNNPT at three scales, from broad curves to fine ripples.
 _PARTS = (RankTrend(), Bnnpt(mtry_factor=1 / 3), Bnnpt(), Bnnpt(mtry_factor=3))
-_CAUCHY_EXCESS = 0.2
-_WEIGHTS = np.array([1.0, 1.0, 1.0, 1.0])
 
 
 class Combined:
     def run(self, batch: Batch, runner: Runner) -> Outcome:
         shares = zip(_PARTS, runner.parts([1, 3, 2, 1]), strict=True)
         parts = np.array([test.run(batch, share).pvalue for test, share in shares])
-        pvalue = cauchy.combine(parts, _CAUCHY_EXCESS, _WEIGHTS)
+        pvalue = cauchy.combine(parts)
         source = "the Cauchy combination of permutation tests: a trend, and BNNPT at three scales"
         return Outcome.of(-np.log10(pvalue), Pvalues.of(pvalue, source))
 
@@ -80,4 +78,5 @@ METHOD = Method(
     honours_strata=True,
     most_samples=MOST_SAMPLES_FOR_MATRICES,
     cost=3.5,
+    growth=1.5,
 )

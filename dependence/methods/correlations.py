@@ -27,7 +27,7 @@ class Correlation:
     def _test(self, batch: Batch) -> Outcome:
         if self.on_ranks:
             rows = batch.ordered()
-            x, y = ranks(rows.x_group, rows.count, 0.5), ranks(rows.y_group, rows.count, 0.5)
+            x, y = ranks(rows.x_group, rows.n, 0.5), ranks(rows.y_group, rows.n, 0.5)
         else:
             x, y = batch.x(), batch.y()
         r, n = _correlate(x, y)
@@ -62,13 +62,13 @@ class Kendall:
 
     def _test(self, batch: Batch) -> Outcome:
         rows = batch.ordered()
-        n = rows.count.astype(float)
+        n = rows.n.astype(float)
         # A pair adds 1 to the counts if it is concordant and ½ if it is tied, so doubling them and
         # taking the pairs away leaves concordant less discordant.
         pairs = n * (n - 1) / 2
-        lower_left = lower_left_counts(rows.x_group, rows.y_group, rows.count).sum(axis=1)
+        lower_left = lower_left_counts(rows.x_group, rows.y_group, rows.n).sum(axis=1)
         excess = 2 * lower_left - pairs
-        (x2, x3, x5), (y2, y3, y5) = (_ties(g, rows.count) for g in (rows.x_group, rows.y_group))
+        (x2, x3, x5), (y2, y3, y5) = (_ties(g, rows.n) for g in (rows.x_group, rows.y_group))
         tau = np.clip(excess / np.sqrt((pairs - x2) * (pairs - y2)), -1.0, 1.0)
         variance = (2 * pairs * (2 * n + 5) - x5 - y5) / 18
         variance += x2 * y2 / pairs + x3 * y3 / (18 * pairs * (n - 2))
@@ -76,7 +76,7 @@ class Kendall:
         discordant = ((pairs - np.abs(excess)) / 2).astype(int)
         exact = (x2 + y2 == 0) & ((n <= _MOST_FOR_EXACT_KENDALL) | (discordant <= 1))
         for row in np.flatnonzero(exact):
-            pvalue[row] = 2 * _inversions_cdf(rows.count[row])[discordant[row]]
+            pvalue[row] = 2 * _inversions_cdf(rows.n[row])[discordant[row]]
         sources = np.where(exact, "textbook: exact", "textbook: the normal approximation")
         return Outcome.of(tau, Pvalues.of(pvalue, sources))
 

@@ -25,12 +25,12 @@ class Dcor(Quadratic):
         return Problem(a, closeness_form(row.y_group[0], distinct(row.y_group[0], row.y[0])))
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
-        a = closeness_shape(rows.x, rows.count)
+        a = closeness_shape(rows.x, rows.n)
         if batch.kind == "numeric":
-            values = _against_numbers(rows.x, rows.pairings(), rows.y_group, rows.count)
-            b = closeness_shape(rows.y_sorted, rows.count)
+            values = _against_numbers(rows.x, rows.pairings(), rows.y_group, rows.n)
+            b = closeness_shape(rows.y_sorted, rows.n)
         else:
-            values = _against_groups(rows.x, rows.pairings(), rows.count, batch.classes)
+            values = _against_groups(rows.x, rows.pairings(), rows.n, batch.classes)
             b = product_shape(rows, batch.classes)
         return Measured.of(values, a, b)
 
@@ -71,7 +71,10 @@ def _against_numbers(x: Floats, y: Floats, y_group: Integers, counts: Integers) 
         for k in range(n):
             group += k > 0 and y[1, row, k] > y[1, row, k - 1]
             groups[0, k], groups[1, k], groups[2, n - 1 - k] = y_group[row, k], group, group
-            level[group], reach[group] = rising[k], (whole - 2 * below + (2 * k - n) * rising[k]) / n
+            level[group], reach[group] = (
+                rising[k],
+                (whole - 2 * below + (2 * k - n) * rising[k]) / n,
+            )
             below += rising[k]
             mean_reach += reach[group] / n
         for pairing in range(3):
@@ -82,7 +85,11 @@ def _against_numbers(x: Floats, y: Floats, y_group: Integers, counts: Integers) 
                 group = groups[pairing, k]
                 count, below, node = 0.0, 0.0, group
                 while node > 0:
-                    count, below, node = count + tree[node, 0], below + tree[node, 1], node & node - 1
+                    count, below, node = (
+                        count + tree[node, 0],
+                        below + tree[node, 1],
+                        node & node - 1,
+                    )
                 distances += 2 * (passed - 2 * below + (2 * count - k) * level[group])
                 passed, reaches, node = passed + level[group], reaches + reach[group], group + 1
                 while node <= n:

@@ -155,5 +155,6 @@ METHOD = Method(
         ),
     ),
     most_samples=10_000,
-    cost=60.0,
+    cost=40.0,
+    growth=2.0,
 )

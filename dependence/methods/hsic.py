@@ -78,5 +78,6 @@ METHOD = Method(
     honours_strata=True,
     parameters=(PERMUTATIONS,),
     most_samples=MOST_SAMPLES_FOR_MATRICES,
-    cost=12.0,
+    cost=20.0,
+    growth=2.5,
 )

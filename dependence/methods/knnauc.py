@@ -23,6 +23,7 @@ class Splits(NamedTuple):
     scores: Floats  # features × splits × samples; infinite for the training samples
     positive: Flags  # features × samples
     k: Integers  # features × splits
+    errors: Integers  # the last split's leave-one-out errors, for each k from 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,12 +40,14 @@ class Knnauc:
         """This test with one given split."""
         train = train.astype(bool)
         if any(len(np.unique(batch.target[0, part])) < 2 for part in (train, ~train)):
-            raise InputError("train must leave both groups among the training and the test samples.")
+            raise InputError(
+                "train must leave both groups among the training and the test samples."
+            )
         return replace(self, train=train, splits=1)
 
     def details(self, batch: Batch) -> dict[str, Any]:
         """For one feature: the k of each split, and the authors' p-value if there is one split."""
-        scores, positive, k = self.classify(batch.ordered(), batch)
+        scores, positive, k, _ = self.classify(batch.ordered(), batch)
         if self.splits > 1:
             return {"k": tuple(k[0].tolist())}
         held_out = np.isfinite(scores[0, 0])
@@ -56,21 +59,21 @@ class Knnauc:
         if self.train is None:
             # Each feature's splits follow from its own data, so no order of the input matters.
             keys = rows.key ^ batch.rng(0).integers(2**63)
-            train = _draw_splits(positive, rows.count, self.ratio, self.splits, keys)
+            train = _draw_splits(positive, rows.n, self.ratio, self.splits, keys)
         else:
             train = np.ascontiguousarray(self.train[rows.sample][:, None])
-        scores, k = _classify(rows.x, rows.slack(), positive, rows.count, train, self.kmax)
-        return Splits(scores, positive, k)
+        scores, k, errors = _classify(rows.x, rows.slack(), positive, rows.n, train, self.kmax)
+        return Splits(scores, positive, k, errors)
 
     def _test(self, batch: Batch) -> Outcome:
         rows = batch.ordered()
         positives = rows.y_group.sum(axis=1)
-        able = np.minimum(positives, rows.count - positives) >= 2
+        able = np.minimum(positives, rows.n - positives) >= 2
         outcome = Outcome.blank(len(batch), "needs two samples in each group, to train and to test")
         if not able.any():
             return outcome
         rows = rows if able.all() else batch.take(able).ordered()
-        scores, positive, k = self.classify(rows, batch)
+        scores, positive, k, _ = self.classify(rows, batch)
         splits = k.shape[1]
         found = auc_test(scores.reshape(k.size, -1), np.repeat(positive, splits, axis=0))
         auc, pvalue = found.reshape(2, -1, splits)
@@ -113,9 +116,9 @@ def _draw_splits(
 @kernel
 def _classify(
     x: Floats, slack: Floats, positive: Flags, counts: Integers, train: Flags, kmax: int
-) -> tuple[Floats, Integers]:
+) -> tuple[Floats, Integers, Integers]:
     scores, chosen = np.full(train.shape, np.inf), np.empty(train.shape[:2], np.int64)
-    width = x.shape[1] + 3
+    width, errors = x.shape[1] + 3, np.empty(0, np.int64)
     # The distinct training values, between two infinite ends, with the number of training
     # samples and of positive ones that come before each.
     values, slacks = np.empty(width), np.empty(width)
@@ -132,8 +135,9 @@ def _classify(
                     before[last + 1] += 1
                     ones[last + 1] += positive[row, i]
             values[last + 1], trained = np.inf, before[last + 1]
-            k = _best_k(values[: last + 2], slacks, before, ones, max(1, min(kmax, trained - 1)))
-            chosen[row, split] = k
+            most = max(1, min(kmax, trained - 1))
+            errors = _errors_by_k(values[: last + 2], slacks, before, ones, most)
+            chosen[row, split] = k = errors.argmin() + 1
             # The k nearest form a window, which only slides up as the test value rises.
             low, high = 1, 1
             for i in range(n):
@@ -153,12 +157,14 @@ def _classify(
                     end = high + 1 + (values[high + 1] - x[row, i] <= radius)
                     votes, voters = ones[end] - ones[low], before[end] - before[low]
                     scores[row, split, i] = (votes * trained + 1) / (voters * trained + 2)
-    return scores, chosen
+    return scores, chosen, errors
 
 
 @kernel
-def _best_k(values: Floats, slacks: Floats, before: Integers, ones: Integers, kmax: int) -> Any:
-    """The k with the fewest leave-one-out errors. Points tied with the k-th all vote."""
+def _errors_by_k(
+    values: Floats, slacks: Floats, before: Integers, ones: Integers, kmax: int
+) -> Integers:
+    """The leave-one-out errors of each k from 1. Points tied with the k-th all vote."""
     count = len(values) - 2
     low, high = np.arange(count).astype(np.uint64), np.arange(2, count + 2).astype(np.uint64)
     # Each window serves every k from the last window's size up to its own, so errors are
@@ -181,12 +187,7 @@ def _best_k(values: Floats, slacks: Floats, before: Integers, ones: Integers, km
             if errors != wrong[a]:
                 changes[first_k] += errors - wrong[a]
                 wrong[a] = errors
-    best, fewest, errors = 1, changes[1], 0
-    for k in range(1, kmax + 1):
-        errors += changes[k]
-        if errors < fewest:
-            best, fewest = k, errors
-    return best
+    return np.cumsum(changes[1 : kmax + 1])
 
 
 METHOD = Method(
@@ -195,8 +196,9 @@ METHOD = Method(
     description="Can a nearest-neighbour classifier tell two groups apart on unseen samples?",
     statistic="AUC",
     targets=TWO_GROUPS,
-    citation="Li et al. (2018), knnAUC: an open-source R package for detecting nonlinear dependence "
-    "between one continuous variable and one binary variable. BMC Bioinformatics 19, 448.",
+    citation="Li et al. (2018), knnAUC: an open-source R package for detecting nonlinear "
+    "dependence between one continuous variable and one binary variable. "
+    "BMC Bioinformatics 19, 448.",
     make=Knnauc,
     parameters=(
         Parameter("ratio", "The share of samples that trains.", 0.46, 0.01, 0.99, whole=False),

@@ -36,7 +36,7 @@ class Ks:
 
 def _measure(batch: Batch) -> Integers:
     rows = batch.ordered()
-    return _widest_gaps(rows.x_group, rows.y_group, rows.count)
+    return _widest_gaps(rows.x_group, rows.y_group, rows.n)
 
 
 @kernel
@@ -48,7 +48,11 @@ def _widest_gaps(x_group: Integers, y_group: Integers, counts: Integers) -> Inte
         for i in range(n - 1):
             gap += y_group[row, i] * n - ones
             widest = max(widest, abs(gap) * (x_group[row, i] != x_group[row, i + 1]))
-        found[0, row], found[1, row], found[2, row] = min(ones, n - ones), max(ones, n - ones), widest
+        found[0, row], found[1, row], found[2, row] = (
+            min(ones, n - ones),
+            max(ones, n - ones),
+            widest,
+        )
     return found
 
 

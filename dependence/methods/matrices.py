@@ -21,6 +21,7 @@ from dependence.methods.result import Result
 from dependence.null import strata
 from dependence.null.enumeration import table_bounds
 from dependence.null.forms import Form, Problem
+from dependence.null.picture import NullPicture
 from dependence.null.pvalues import Engine, Tests
 from dependence.null.scale import Null, Scale
 from dependence.runner import open_runner
@@ -103,7 +104,7 @@ def summarise(a: Side, b: Side, codes: Integers | None) -> tuple[Tests, Scale]:
         shape_a, shape_b, norms = x.shape, y.shape, x.shape.norm * y.shape.norm
     else:
         problem = strata.restrict(Problem(x, y), codes)
-        observed = np.vdot(problem.a.between, problem.b.dense().expanded())
+        observed = np.sum(problem.a.between * problem.b.dense().expanded(), axis=(0, 1))
         target = strata.TargetSide.of(problem.b, problem.bounds)
         shape_a, shape_b, norms = strata.shapes(problem, target)
     if codes is None:
@@ -140,11 +141,27 @@ class Comparison:
     def summary(self) -> tuple[Tests, Scale]:
         return summarise(self.a, self.b, self.codes)
 
+    @property
+    def has_moments(self) -> bool:
+        """Mantel's matrices are not centred, so within strata their moments are not known here."""
+        return self.codes is None or self.method == "grv"
+
+    def picture(self) -> NullPicture:
+        return NullPicture(self.problem(), *self.summary, self.seed, self.has_moments)
+
+    def centred_pairs(self, most: int = 5000) -> tuple[Floats, Floats]:
+        """The two centred entries that the test multiplies, for up to `most` pairs of samples."""
+        a, b = self.a.form, self.b.form
+        if self.codes is not None:
+            a, b = (strata.restrict(Problem(form, form), self.codes).a for form in (a, b))
+        rows, columns = np.triu_indices(len(a.groups), 1)
+        kept = np.random.default_rng(0).choice(len(rows), min(most, len(rows)), replace=False)
+        x, y = (f.between[f.groups[rows[kept]], f.groups[columns[kept]]] for f in (a, b))
+        return x, y
+
     def result(self, permutations: int | None = None) -> Result:
         permutations = PERMUTATIONS.checked(permutations)
-        # Mantel's matrices are not centred, so within strata their moments are not known here.
-        has_moments = self.codes is None or self.method == "grv"
-        if not has_moments:
+        if not self.has_moments:
             permutations = permutations or _PERMUTATIONS_WITHOUT_MOMENTS
         with open_runner() as runner:
             tests, scale = self.summary
@@ -157,7 +174,7 @@ class Comparison:
             pvalue_source=source[0],
             n=len(self.a.twin_of),
             params={"permutations": permutations, "seed": self.seed},
-            null=Null.of(tests, scale, self.problem) if has_moments else None,
+            null=Null.of(tests, scale, self.problem) if self.has_moments else None,
         )
 
 

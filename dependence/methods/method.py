@@ -102,7 +102,8 @@ class Method:
     most_samples: float = math.inf
     honours_strata: bool = False
     textbook: bool = False  # whether the p-value is the familiar approximation
-    cost: float = 1.0  # rough time for a feature, with BNNPT as 1; it paces the progress bar
+    cost: float = 1.0  # rough time for a feature at n = 604, with BNNPT as 1
+    growth: float = 1.1  # that time grows as this power of n
 
     def settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Every parameter's value: the given one, checked, or else its default."""

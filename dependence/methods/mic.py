@@ -150,4 +150,5 @@ METHOD = Method(
     make=Mic,
     parameters=(SHARED_PERMUTATIONS,),
     cost=1.0,
+    growth=1.6,
 )

@@ -45,7 +45,9 @@ def _widen(line: tuple[Any, ...], weights: Floats, a: Any, ends: Ends) -> Ends:
 
 
 @kernel
-def weigh(x: Floats, slacks: Floats, groups: Integers, mtry: int, negligible: float, weights: Floats) -> Neighbours:
+def weigh(
+    x: Floats, slacks: Floats, groups: Integers, mtry: int, negligible: float, weights: Floats
+) -> Neighbours:
     """Fill `weights` for sorted `x`. Only the cells within each row's reach are set."""
     n, count = len(x), groups[-1] + 1
     values, slack = np.empty(count + 2), np.empty(count)
@@ -107,7 +109,13 @@ def _squared_error(neighbours: Neighbours, groups: Integers, y: Floats) -> float
 
 @summing_kernel
 def _between_form(
-    weights: Floats, reach: Integers, sizes: Floats, own: Floats, values: Floats, low: int, high: int
+    weights: Floats,
+    reach: Integers,
+    sizes: Floats,
+    own: Floats,
+    values: Floats,
+    low: int,
+    high: int,
 ) -> float:
     """Σ values[i]·N[i,j]·values[j], for N the part of A that is constant on pairs of groups.
 
@@ -144,7 +152,7 @@ def _sums(neighbours: Neighbours) -> Floats:
 
     row = np.empty(count)
     squares = cubes = triangles = rho_squares = rho_seen = 0.0
-    owed, skipped = spacing / 2, 0.0
+    owed = spacing / 2
     for a in range(count):
         stands_for = sizes[a]
         if sizes[a] < spacing:
@@ -218,7 +226,9 @@ def weight_matrix(x: Floats, slack: Floats, groups: Integers, mtry: int, short: 
     If `short`, the minor weights are left out and the rest are scaled up to make good the loss.
     """
     count = groups[-1] + 1
-    neighbours = weigh(x, slack, groups, mtry, _MINOR if short else _NEGLIGIBLE, np.zeros((count, count + 2)))
+    neighbours = weigh(
+        x, slack, groups, mtry, _MINOR if short else _NEGLIGIBLE, np.zeros((count, count + 2))
+    )
     # The cells just beyond a row's reach hold leftovers.
     first, last = neighbours.reach
     neighbours.weights[np.arange(count), first] = neighbours.weights[np.arange(count), last + 1] = 0

@@ -26,6 +26,7 @@ from dependence.methods.method import SEED, Method, Test
 from dependence.methods.quadratic import Quadratic
 from dependence.methods.result import Result
 from dependence.methods.table import method_named
+from dependence.null.picture import NullPicture
 from dependence.null.scale import Null
 from dependence.runner import open_runner
 
@@ -47,7 +48,9 @@ class Pair:
         codes = stratum_codes(strata, ids[0], size)[match.left]
         kept = np.flatnonzero(np.isfinite(x) & ~np.isnan(target.values) & (codes >= 0))
         kept = kept[np.lexsort((codes[kept], x[kept], target.values[kept]))]
-        batch = Batch.of_pairs(x[None, kept], target.values[None, kept], target.kind, SEED.checked(seed))
+        batch = Batch.of_pairs(
+            x[None, kept], target.values[None, kept], target.kind, SEED.checked(seed)
+        )
         obstacle = OBSTACLES[census(batch)[1, 0] if len(kept) else 1]
         if obstacle:
             raise InputError(f"x cannot be tested: {obstacle}.")
@@ -56,7 +59,9 @@ class Pair:
         return cls(replace(batch, alone=True), target, match.left[kept])
 
     def prepare(self, method: Method, **given: Any) -> Test:
-        if objection := method.objection(self.batch.kind, self.batch.n, self.batch.strata is not None):
+        if objection := method.objection(
+            self.batch.kind, self.batch.n, self.batch.strata is not None
+        ):
             raise InputError(objection)
         return method.make(**method.settings(given))
 
@@ -72,12 +77,18 @@ class Pair:
             outcome = test.run(batch, runner)
             if np.isnan(outcome.pvalue[0]):
                 raise InputError(f"{method.label} {outcome.source[0]}.")
-            null = self.null(test) if isinstance(test, Quadratic) else None
+            null = None
+            if isinstance(test, Quadratic):
+                null = Null.of(*test.summarise(batch), lambda: test.build(batch))
         if isinstance(test, Knnauc):
             details = test.details(batch)
         statistic, pvalue = float(outcome.statistic[0]), float(outcome.pvalue[0])
         source = str(outcome.source[0])
         return Result(method.name, statistic, pvalue, source, batch.n, params, null, details)
 
-    def null(self, test: Quadratic) -> Null:
-        return Null.of(*test.summarise(self.batch), lambda: test.build(self.batch))
+    def picture(self, name: str, **given: Any) -> NullPicture | None:
+        """The method's null, if it is one that the engine draws."""
+        test = self.prepare(method_named(name), **given)
+        if not isinstance(test, Quadratic):
+            return None
+        return NullPicture(test.build(self.batch), *test.summarise(self.batch), self.batch.seed)

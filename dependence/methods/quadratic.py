@@ -47,7 +47,7 @@ class Quadratic(ABC):
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
         """T and the matrices' shapes for each feature. A method overrides this with a shortcut."""
-        problems = (self.problem(rows.only(index), batch) for index in range(len(rows.count)))
+        problems = (self.problem(rows.only(index), batch) for index in range(len(rows.n)))
         return join([Measured.of(_pairings(p), p.a.shape, p.b.shape) for p in problems])
 
     def scale(self, measured: Measured) -> Scale:
@@ -95,7 +95,7 @@ class Quadratic(ABC):
     def _measure_within_strata(self, rows: Ordered, batch: Batch) -> tuple[Measured, Floats]:
         assert batch.strata is not None
         found, whole_target = [], None
-        for index, count in enumerate(rows.count):
+        for index, count in enumerate(rows.n):
             row = rows.only(index)
             problem, own = self._restricted(row, batch), batch.strata[row.sample[0]]
             assert problem.strata is not None

@@ -53,7 +53,9 @@ class RankTest(ABC):
         observed, compared, log_least = batch.in_chunks(self._measure, measuring, self.cost)
         x_group = batch.ordered().only(0).x_group[0] if batch.alone else np.arange(batch.n)
         size = max(1, int(_CELLS_PER_JOB / (batch.n * self.cost)))
-        blocks = [(start, min(size, permutations - start)) for start in range(0, permutations, size)]
+        blocks = [
+            (start, min(size, permutations - start)) for start in range(0, permutations, size)
+        ]
         reaching = np.empty(len(batch))
         for index, (target, share) in enumerate(zip(targets, permuting, strict=True)):
             work = partial(self._permuted, x_group, target, batch.seed)
@@ -67,12 +69,12 @@ class RankTest(ABC):
     def _measure(self, batch: Batch) -> Floats:
         """The statistic, the value to compare with the null, and the least possible log p."""
         rows = batch.ordered()
-        observed = self.statistics(rows.x_group, rows.y_group, rows.count)
+        observed = self.statistics(rows.x_group, rows.y_group, rows.n)
         compared = observed.copy()
         irregular = np.flatnonzero(rows.x_group.max(axis=1) < batch.n - 1)
         if len(irregular) and not batch.alone:
             targets = np.broadcast_to(_groups(batch.y()), rows.x.shape)
-            untied = np.array([_untie(rows.only(i), targets[i], batch) for i in irregular])
+            untied = np.array([_untie(rows.only(i), targets[i], batch) for i in irregular.tolist()])
             compared[irregular] = self._against(np.arange(batch.n), untied)
         least = rows.bounds()[0]
         return np.array([observed, compared, least])
@@ -96,7 +98,7 @@ def _groups(ascending: Floats) -> Integers:
 
 def _untie(row: Ordered, target: Integers, batch: Batch) -> Integers:
     """The whole target in the feature's order, with tied and missing samples placed at random."""
-    rng, present = batch.rng(row.key[0]), row.count[0]
+    rng, present = batch.rng(row.key[0]), row.n[0]
     ordered = target[row.sample[0, np.argsort(row.x_group[0] + rng.random(present))]]
     if present == len(target):
         return ordered

@@ -28,8 +28,8 @@ def number_shape(ascending: Floats, counts: Integers) -> Shape:
 
 def product_shape(rows: Ordered, classes: int) -> Shape:
     if not classes:
-        return number_shape(rows.y_sorted, rows.count)
-    shape = Sums(*_class_sums(rows.y_group, rows.count, classes)).double_centred()
+        return number_shape(rows.y_sorted, rows.n)
+    shape = Sums(*_class_sums(rows.y_group, rows.n, classes)).double_centred()
     # The indicators' products have ones on the diagonal, which the sums leave out.
     return shape._replace(level=shape.level + np.sqrt(shape.n - 1))
 

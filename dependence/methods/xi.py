@@ -33,15 +33,15 @@ class Xi(Quadratic):
 
     def problem(self, row: Ordered, batch: Batch) -> Problem:
         groups = row.y_group[0]
-        levels = distinct(groups, ranks(row.y_group, row.count, 1.0)[0])
+        levels = distinct(groups, ranks(row.y_group, row.n, 1.0)[0])
         if len(levels) == 2:
             factor = np.array([[0.0], [np.sqrt(2 * (levels[1] - levels[0]))]])
             return Problem(adjacency_form(row, 2), LowRank(groups, factor))
         return Problem(adjacency_form(row, 2), closeness_form(groups, levels))
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
-        values, rising = _steps(rows.x_group, rows.y_group, rows.count)
-        a, b = adjacency_shape(rows, 2), closeness_shape(rising, rows.count)
+        values, rising = _steps(rows.x_group, rows.y_group, rows.n)
+        a, b = adjacency_shape(rows, 2), closeness_shape(rising, rows.n)
         return Measured.of(-2 * values, a, b)
 
     def scale(self, measured: Measured) -> Scale:

@@ -8,7 +8,7 @@ from dependence.compiled import Floats
 _LARGEST = 0.99
 
 
-def combine(pvalues: Floats, excess: float, weights: Floats | None = None) -> Floats:
+def combine(pvalues: Floats, excess: float = 0.0) -> Floats:
     """Combine along the first axis.
 
     The combination is exact far in the tail. Near 0.05 it is too small by up to a quarter when the
@@ -17,6 +17,6 @@ def combine(pvalues: Floats, excess: float, weights: Floats | None = None) -> Fl
     if len(pvalues) == 1:
         return pvalues[0]
     scores = 1 / np.tan(np.pi * np.minimum(pvalues, _LARGEST))
-    combined = np.arctan2(1.0, np.average(scores, axis=0, weights=weights)) / np.pi
+    combined = np.arctan2(1.0, scores.mean(axis=0)) / np.pi
     combined *= 1 + excess * combined**0.15 * (1 - combined)
     return np.where((pvalues >= _LARGEST).all(axis=0), pvalues.min(axis=0), combined)

@@ -46,14 +46,6 @@ class Tests(NamedTuple):
     log_tables: Floats  # the null has no more values than this
     key: Integers  # seeds this test's sampling
 
-    def take(self, which: Integers) -> "Tests":
-        return Tests(
-            *(
-                Shape(*(part[which] for part in f)) if isinstance(f, Shape) else f[..., which]
-                for f in self
-            )
-        )
-
     def slack(self) -> Floats:
         """Values of T this close are equal up to rounding."""
         return 1e-9 * np.sqrt(moments(self.a, self.b).variance) + 1e-13 * self.a.norm * self.b.norm
@@ -69,7 +61,7 @@ class Tests(NamedTuple):
 
 @dataclass(frozen=True)
 class Engine:
-    """Finds the p-values of `tests`. `builder(i)` gives a function that builds test i's matrices."""
+    """Finds the p-values of `tests`. `builder(i)` gives a builder of test i's matrices."""
 
     tests: Tests
     builder: Callable[[int], Build]
@@ -164,7 +156,9 @@ class Engine:
 
     def _count(self, permutations: int, runner: Runner) -> Pvalues:
         slack, size = self.tests.slack(), _PERMUTATIONS_PER_BLOCK
-        blocks = [(start, min(size, permutations - start)) for start in range(0, permutations, size)]
+        blocks = [
+            (start, min(size, permutations - start)) for start in range(0, permutations, size)
+        ]
         shares = [blocks[::2], blocks[1::2]] if self.alone else [blocks]
         jobs = [
             partial(_count_reaching, self.builder(i), slack[i], share, (self.seed, int(key)))

@@ -59,7 +59,7 @@ def _log_choose(n: int, k: int, log_factorial: Floats) -> float:
 
 @kernel
 def _tail(sizes: Integers, ranks: Integers, drawn: int, least: int, log_factorial: Floats) -> float:
-    """P(rank sum ≥ least). A large tie makes the sum move in jumps, so it is summed over exactly."""
+    """P(rank sum ≥ least). A large tie moves the sum in jumps, so it is summed over exactly."""
     n, big = sizes.sum(), sizes.argmax()
     size, rank = sizes[big], ranks[big]
     if size < 0.25 * n:

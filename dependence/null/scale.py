@@ -1,13 +1,13 @@
 """From the engine's T to the statistic that a method reports, and the null on that scale."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from dependence.compiled import Floats
 from dependence.null import enumeration, pearson3
-from dependence.null.moments import Moments, moments
+from dependence.null.moments import moments
 from dependence.null.pvalues import Build, Tests
 
 
@@ -31,6 +31,9 @@ class Scale(NamedTuple):
         linear = self.offset + self.slope * values
         return np.where(self.power == 1, linear, np.maximum(linear, 0.0) ** self.power)
 
+    def invert(self, statistics: Floats) -> Floats:
+        return (statistics ** (1 / self.power) - self.offset) / self.slope
+
 
 @dataclass(frozen=True)
 class Null:
@@ -40,8 +43,6 @@ class Null:
     variance: float
     skewness: float
     pearson3_pvalue: float
-    _moments: Moments = field(repr=False, compare=False)
-    _scale: Scale = field(repr=False, compare=False)
 
     @classmethod
     def of(cls, test: Tests, scale: Scale, build: Build) -> "Null":
@@ -58,18 +59,8 @@ class Null:
                 chances = -np.diff(pearson3.tail(edges, of_t.skewness))
                 values = of_t.mean + np.sqrt(of_t.variance) * (edges[1:] + edges[:-1]) / 2
             mean = chances @ scale.apply(values)
-            variance, third = (chances @ (scale.apply(values) - mean) ** k for k in (2, 3))
-            skewness = third / variance**1.5
+            variance, cubed = (chances @ (scale.apply(values) - mean) ** k for k in (2, 3))
+            skewness = cubed / variance**1.5
         numbers = (mean, variance, skewness, test.pearson3())
-        mean, variance, skewness, pvalue = (np.asarray(number).item() for number in numbers)
-        return cls(mean, variance, skewness, pvalue, of_t, scale)
-
-    @property
-    def small_is_evidence(self) -> bool:
-        return bool(self._scale.slope[0] < 0)
-
-    def pearson3_tail(self, statistics: Floats) -> Floats:
-        """What the Pearson III curve gives as the p-value of each statistic."""
-        offset, slope, power = self._scale
-        values = (statistics ** (1 / power) - offset) / slope
-        return pearson3.tail(self._moments.standardise(values), self._moments.skewness)
+        first, second, third, pvalue = (np.asarray(number).item() for number in numbers)
+        return cls(first, second, third, pvalue)

@@ -116,7 +116,9 @@ def log_tails(
         if count >= max(effort.fewest_climbs, 2):
             ratios = np.exp(np.array(estimates)[:, 0, careful] - mean[0, careful])
             errors = np.sqrt(((ratios - 1) ** 2).sum(axis=0) / (count * (count - 1)))
-            if (errors <= np.maximum(effort.error, -mean[0, careful] * effort.error_per_depth)).all():
+            if (
+                errors <= np.maximum(effort.error, -mean[0, careful] * effort.error_per_depth)
+            ).all():
                 break
         elif (mean[0] < -1.5 * effort.careful_to).all():
             break

@@ -85,7 +85,11 @@ class TargetSide(NamedTuple):
 def shapes(problem: Problem, target: TargetSide) -> tuple[Shape, Shape, Floats]:
     """Two shapes that give the stratified mean and variance, and the product of the true norms."""
     assert problem.strata is not None
-    sizes, a, b = np.diff(problem.strata), Blocks.of(problem.a.between, problem.strata), target.blocks
+    sizes, a, b = (
+        np.diff(problem.strata),
+        Blocks.of(problem.a.between, problem.strata),
+        target.blocks,
+    )
     per = _over(np.ones(len(sizes)), sizes - 1)
     variance = 2 * per @ (a.between * b.between) @ per + per @ (a.aa * b.aa)
     variance += 2 * _over(a.pp * b.pp, sizes * (sizes - 3)).sum()

@@ -137,7 +137,7 @@ def walk(
             for _ in range(stride):
                 draw = rng.random() * len(picks)
                 pick = picks[int(draw)]
-                i = pick if pick < n else np.int64(slot_of[pick - n])
+                i = int(pick) if pick < n else int(np.int64(slot_of[pick - n]))
                 j = stratum[0, i] + int((draw - int(draw)) * stratum[1, i])
                 a, b = at[i], at[j]
                 if a != b and b_groups[i] != b_groups[j]:

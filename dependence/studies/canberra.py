@@ -31,7 +31,10 @@ def compare_cohorts(
     first: pd.DataFrame, second: pd.DataFrame, *, permutations: int = 5000, seed: int = 0
 ) -> Agreement:
     """Compare two pathway tables, each indexed by gene set and with a column `p`."""
-    permutations, rng = _PERMUTATIONS.checked(permutations), np.random.default_rng(SEED.checked(seed))
+    permutations, rng = (
+        _PERMUTATIONS.checked(permutations),
+        np.random.default_rng(SEED.checked(seed)),
+    )
     for table in (first, second):
         if "p" not in table or not table.index.is_unique:
             raise InputError("Each cohort needs one row for each gene set, and a column called p.")
@@ -41,7 +44,7 @@ def compare_cohorts(
     # Ties go in an order of their own in each cohort, or tied sets would seem to agree.
     a, b = (np.argsort(np.lexsort((rng.random(len(both)), both[p]))) for p in both)
     ks = np.arange(1, min(len(both), _LARGEST_K) + 1)
-    expected = np.array([expected_distance(len(both), k) for k in ks])
+    expected = np.array([expected_distance(len(both), k) for k in ks.tolist()])
     observed = distances(a, b, len(ks)) / expected
     null = np.array([distances(a, rng.permutation(b), len(ks)) for _ in range(permutations)])
     null /= expected

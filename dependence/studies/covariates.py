@@ -34,7 +34,9 @@ def regress_out(matrix: pd.DataFrame, covariates: pd.DataFrame, *, seed: int = 0
     columns, design = columns[order], design[order]
     if len(design) < design.shape[1] + FEWEST_SAMPLES:
         raise InputError(f"Only {len(design)} samples have every covariate, which is too few.")
-    design = (design - design.mean(axis=0)) / np.where(np.ptp(design, axis=0), design.std(axis=0), 1)
+    design = (design - design.mean(axis=0)) / np.where(
+        np.ptp(design, axis=0), design.std(axis=0), 1
+    )
 
     values, adjusted = as_numbers(matrix, "The matrix"), np.full(matrix.shape, np.nan)
     whole_fit = np.linalg.pinv(design)

@@ -23,7 +23,7 @@ from dependence.methods.method import (
     SEED,
     size_objection,
 )
-from dependence.runner import Progress, open_runner
+from dependence.runner import Progress, Runner, open_runner
 from dependence.studies.covariates import regress_out
 from dependence.studies.set_test import Grid, SetTest
 from dependence.studies.thresholds import benjamini_hochberg
@@ -57,7 +57,9 @@ class Members:
             block = np.ascontiguousarray(matrix[np.ix_(rows, columns)].T)
             missing = ~np.isfinite(block)
             if missing.any() and names[0] not in GENOTYPE_DISTANCES:
-                means = np.where(missing, 0, block).sum(axis=0) / np.maximum((~missing).sum(axis=0), 1)
+                means = np.where(missing, 0, block).sum(axis=0) / np.maximum(
+                    (~missing).sum(axis=0), 1
+                )
                 block = np.where(missing, means, block)
             blocks.append(block)
         return replace(self.settings, blocks=(blocks[0], blocks[1]))
@@ -86,7 +88,9 @@ class Pathways:
     def table(self) -> pd.DataFrame:
         """A row for each set, best first. `p` says "for some distance", `max_p` "for all"."""
         grids = self.grids.values()
-        pvalue, largest = (np.array([getattr(g, f) for g in grids]) for f in ("combined", "largest"))
+        pvalue, largest = (
+            np.array([getattr(g, f) for g in grids]) for f in ("combined", "largest")
+        )
         columns = {
             "snps": [len(members.rows[0]) for members in self.members.values()],
             "genes": [len(members.rows[1]) for members in self.members.values()],
@@ -99,6 +103,10 @@ class Pathways:
         }
         table = pd.DataFrame(columns, pd.Index(list(self.grids), name="gene_set"))
         return table.sort_values(["p", "gene_set"])
+
+    def run(self, runner: Runner) -> "Pathways":
+        grids = runner.map(_run, list(self.members.values()))
+        return replace(self, grids=dict(zip(self.members, grids, strict=True)))
 
     def grid(self, name: str, field: str = "pvalue") -> pd.DataFrame:
         """One set's `pvalue`, `statistic` or `refined` for each pair of distances."""
@@ -118,7 +126,7 @@ def pathways(
     gene_sets: Mapping[str, Iterable[str]],
     *,
     genotype_distances: Sequence[str] | None = None,
-    expression_distances: Sequence[str] = EXPRESSION_DISTANCES,
+    expression_distances: Sequence[str] | None = None,
     min_size: int = SMALLEST_SET,
     max_size: int = LARGEST_SET,
     strata: pd.Series | None = None,
@@ -135,32 +143,53 @@ def pathways(
     and its gene; with None, that matrix's rows are genes too. The first matrix need not hold
     genotypes: if it does not, its default distances are the expression ones.
     """
-    if not isinstance(genotypes, pd.DataFrame) or not isinstance(expression, pd.DataFrame):
-        raise InputError("Both matrices must be DataFrames, with features in rows.")
-    if not 1 <= min_size <= max_size:
-        raise InputError("The smallest size of a set must be at least 1, and at most the largest.")
     if covariates is not None:
         expression = regress_out(expression, covariates, seed=seed)
+    choices, sizes = (genotype_distances, expression_distances), (min_size, max_size)
+    planned = plan(genotypes, expression, snp_map, gene_sets, choices, sizes, strata, seed)
+    with open_runner(workers, executor, progress, cancel) as runner:
+        return planned.run(runner)
+
+
+def plan(
+    genotypes: pd.DataFrame,
+    expression: pd.DataFrame,
+    snp_map: pd.DataFrame | None,
+    gene_sets: Mapping[str, Iterable[str]],
+    choices: tuple[Sequence[str] | None, Sequence[str] | None],
+    sizes: tuple[int, int],
+    strata: pd.Series | None,
+    seed: int,
+) -> Pathways:
+    """The sets that will be tested, with no results yet."""
+    if not isinstance(genotypes, pd.DataFrame) or not isinstance(expression, pd.DataFrame):
+        raise InputError("Both matrices must be DataFrames, with features in rows.")
+    if not 1 <= sizes[0] <= sizes[1]:
+        raise InputError("The smallest size of a set must be at least 1, and at most the largest.")
     values = as_numbers(genotypes, "The genotypes"), as_numbers(expression, "The expression")
-    distances = _distances(values[0], genotype_distances, expression_distances)
+    distances = _distances(values[0], *choices)
     columns, codes, notes = _samples(genotypes, expression, values, strata)
-    rows, dropped = _set_rows(genotypes.index, expression.index, snp_map, gene_sets, min_size, max_size)
+    rows, dropped = _set_rows(genotypes.index, expression.index, snp_map, gene_sets, *sizes)
     settings = SetTest((np.empty(0), np.empty(0)), distances, codes, SEED.checked(seed))
     members = {name: Members(values, own, columns, settings) for name, own in rows.items()}
-    with open_runner(workers, executor, progress, cancel) as runner:
-        grids = dict(zip(members, runner.map(_run, list(members.values())), strict=True))
     features, samples = (genotypes.index, expression.index), genotypes.columns[columns[0]]
-    return Pathways(members, grids, features, samples, distances, (*notes, *dropped))
+    return Pathways(members, {}, features, samples, distances, (*notes, *dropped))
 
 
 def _distances(
-    first: Floats, for_first: Sequence[str] | None, for_second: Sequence[str]
+    first: Floats, for_first: Sequence[str] | None, for_second: Sequence[str] | None
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     objection = genotype_objection(first[:: max(1, len(first) // 2000)])
     if for_first is None:
         for_first = EXPRESSION_DISTANCES if objection else GENOTYPE_DISTANCES
+    if for_second is None:
+        for_second = EXPRESSION_DISTANCES
     chosen = [
-        tuple(dict.fromkeys(str(name).strip().lower() for name in ([names] if isinstance(names, str) else names)))
+        tuple(
+            dict.fromkeys(
+                str(name).strip().lower() for name in ([names] if isinstance(names, str) else names)
+            )
+        )
         for names in (for_first, for_second)
     ]
     for names in chosen:
@@ -177,7 +206,7 @@ def _samples(
     """The columns of each matrix that hold the shared samples, in order of ID; and their strata."""
     match = pair_up(first.columns, second.columns, (0, 0), ("the genotypes", "the expression"))
     codes = stratum_codes(strata, first.columns, first.shape[1])[match.left]
-    measured = [~np.isnan(matrix).all(axis=0) for matrix in values]
+    measured = [np.asarray(~np.isnan(matrix).all(axis=0)) for matrix in values]
     kept = np.flatnonzero((codes >= 0) & measured[0][match.left] & measured[1][match.right])
     kept = kept[np.argsort(first.columns[match.left[kept]].astype(str), kind="stable")]
     if len(kept) < FEWEST_SAMPLES:
@@ -235,7 +264,8 @@ def _set_rows(
                 for rows, ids in zip(found, (first, second), strict=True)
             )
             kept[name] = (a, b)
-    dropped = f"{small:,} have fewer than {smallest} features on a side, and {large:,} more than {largest}"
+    dropped = f"{small:,} have fewer than {smallest} features on a side"
+    dropped += f", and {large:,} more than {largest}"
     if not kept:
         raise InputError(" ".join([f"No gene set can be tested: {dropped}.", *notes]))
     tested = f"Tested {len(kept):,} of {counted(len(sets), 'gene set')}"

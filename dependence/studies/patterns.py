@@ -1,35 +1,48 @@
 """Describe what a flagged feature does. This is a description, not a second test."""
 
 import math
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dependence.compiled import Floats, Integers, kernel, summing_kernel
 from dependence.methods.batch import Batch
-from dependence.methods.inputs import Target
-from dependence.runner import Runner
+from dependence.methods.inputs import Target, census
+from dependence.runner import open_runner
+from dependence.studies.screen import batch_of
 
 GROUP_PATTERNS = ("higher", "lower", "more variable", "less variable", "two modes", "other")
 CURVE_PATTERNS = ("rising", "falling", "U or hump", "oscillating", "other")
 _HIGHER, _LOWER, _WIDER, _NARROWER, _TWO_MODES, _OTHER_GROUPS = range(6)
 _RISING, _FALLING, _ONE_TURN, _MANY_TURNS, _OTHER_CURVE = range(5)
 
+_FEWEST_IN_A_BATCH = 8  # smaller strata, such as patients, have no footing to estimate
 _MOST_COSINES = 16
 _REAL_TURN = 0.3  # a turn counts when the curve comes back by this share of its range
 
 
-def describe(batch: Batch, target: Target, runner: Runner) -> pd.DataFrame:
-    """For each feature: its pattern, the group that shows it, and the size of the effect."""
-    work = partial(_describe, groups=len(target.labels))
-    code, group, effect = batch.in_chunks(work, runner)
-    names = np.array(GROUP_PATTERNS if target.labels else CURVE_PATTERNS)
-    labels = np.array(target.labels or ("",))[group.astype(int)]
-    return pd.DataFrame({"pattern": names[code.astype(int)], "group": labels, "effect": effect})
+def patterns(matrix: Any, target: Any, *, strata: Any = None) -> pd.DataFrame:
+    """For each row of `matrix`: its pattern, the group that shows it, and the effect's size.
+
+    The effect is a shift in SDs, a ratio of SDs, the gap between two modes in SDs, or the share of
+    variance that a curve explains. Large strata are first put on a common footing.
+    """
+    batch, features, encoded, _ = batch_of(matrix, target, strata, 0)
+    with open_runner() as runner:
+        code, group, effect = batch.in_chunks(
+            partial(_describe, groups=len(encoded.labels)), runner
+        )
+    names = np.array(GROUP_PATTERNS if encoded.labels else CURVE_PATTERNS)[code.astype(int)]
+    labels = np.array(encoded.labels or ("",))[group.astype(int)]
+    return pd.DataFrame({"pattern": names, "pattern_group": labels, "effect": effect}, features)
 
 
-def sentence(feature: str, pattern: str, group: str, effect: float, target: Target, name: str) -> str:
+def sentence(
+    feature: str, pattern: str, group: str, effect: float, target: Target, name: str
+) -> str:
     """The pattern in plain words. `name` is the target's."""
     if not target.labels:
         share = f"; the curve explains {effect:.0%} of the variance."
@@ -48,19 +61,50 @@ def sentence(feature: str, pattern: str, group: str, effect: float, target: Targ
         return f"{feature} has two modes in {group}, {effect:.1f} SD apart, unlike in {rest}."
     if pattern == "other":
         return f"{feature} shows no plain shift, spread or second mode between the groups."
-    spread = f"its SD is {effect:.2g} times as large" if np.isfinite(effect) else f"{rest} is constant"
+    spread = (
+        f"its SD is {effect:.2g} times as large" if np.isfinite(effect) else f"{rest} is constant"
+    )
     return f"{feature} is {pattern} in {group} than in {rest}: {spread}."
 
 
 def _describe(batch: Batch, groups: int) -> Floats:
+    if (
+        batch.strata is not None
+        and np.bincount(batch.strata)[batch.strata].mean() >= _FEWEST_IN_A_BATCH
+    ):
+        batch = _on_one_footing(batch, groups)
+    found = np.tile([[_OTHER_GROUPS if groups else _OTHER_CURVE], [0], [np.nan]], len(batch))
+    able = census(batch)[1] == 0
+    if able.any():
+        found[:, able] = _classify(batch.take(able), groups)
+    return found
+
+
+def _on_one_footing(batch: Batch, groups: int) -> Batch:
+    """Centre and scale each stratum, counting its groups equally, however large they are."""
+    x, y = batch.x(), batch.y()[0]
+    for stratum in np.unique(np.asarray(batch.strata)):
+        inside = batch.strata == stratum
+        parts = pd.DataFrame(x[:, inside].T).groupby(y[inside] * bool(groups))
+        centre, spread = parts.mean().mean().to_numpy(), np.sqrt(parts.var().mean().to_numpy())
+        informative = (spread > 0) & (np.ptp(y[inside]) > 0)
+        x[:, inside] = (x[:, inside] - centre[:, None]) / np.where(informative, spread, np.nan)[
+            :, None
+        ]
+        y[inside] -= 0 if groups else y[inside].mean()
+    order = np.argsort(y, kind="stable")
+    return replace(batch, values=x, rows=np.arange(len(x)), columns=order, target=y[None, order])
+
+
+def _classify(batch: Batch, groups: int) -> Floats:
     rows = batch.ordered()
     if groups:
         labels = rows.y.astype(np.int64) if batch.kind == "classes" else rows.y_group
-        return _between_groups(rows.x, labels, rows.count, groups)
-    by_target = np.argsort(np.where(np.arange(batch.n) < rows.count[:, None], rows.y, np.inf))
+        return _between_groups(rows.x, labels, rows.n, groups)
+    by_target = np.argsort(np.where(np.arange(batch.n) < rows.n[:, None], rows.y, np.inf))
     x, y = (np.take_along_axis(values, by_target, axis=1) for values in (rows.x, rows.y))
     # Either variable may be the one that follows the other.
-    forward, backward = _curves(rows.x, rows.y, rows.count), _curves(y, x, rows.count)
+    forward, backward = _curves(rows.x, rows.y, rows.n), _curves(y, x, rows.n)
     return np.where(forward[2] >= backward[2], forward, backward)
 
 

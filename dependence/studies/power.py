@@ -48,7 +48,11 @@ def power(
     set is tested again with its target shuffled.
     """
     listed = [scenarios] if isinstance(scenarios, Scenario) else list(scenarios)
-    chosen, datasets, level = choose_methods(methods), DATASETS.checked(datasets), LEVEL.checked(level)
+    chosen, datasets, level = (
+        choose_methods(methods),
+        DATASETS.checked(datasets),
+        LEVEL.checked(level),
+    )
     if not listed or max(scenario.samples for scenario in listed) * datasets > _MOST_VALUES:
         raise InputError(f"Give a scenario, with at most {_MOST_VALUES:,} samples × data sets.")
     rows = []
@@ -62,9 +66,15 @@ def power(
             batch = replace(Batch.of_pairs(x, y, kind, seed), focus=level)
             for name, run in run_methods(batch, able, part)[2].items():
                 passed = run.outcome.pvalue <= level
-                row = {"shape": scenario.label, "samples": scenario.samples, "noise": scenario.noise}
+                row = {
+                    "shape": scenario.label,
+                    "samples": scenario.samples,
+                    "noise": scenario.noise,
+                }
                 row |= {"method": name, **_rate("power", passed[:datasets])}
-                rows.append(row | (_rate("false_positives", passed[datasets:]) if false_positives else {}))
+                rows.append(
+                    row | (_rate("false_positives", passed[datasets:]) if false_positives else {})
+                )
     if not rows:
         raise InputError("None of these methods fits the shapes chosen.")
     return pd.DataFrame(rows)
@@ -126,13 +136,23 @@ def matrix_power(
             work = partial(_matrix_pvalues, tests, n, effect, focus, SEED.checked(seed))
             found = np.vstack(part.map(work, jobs))
             for (column, (first, second, method)), level in product(enumerate(tests), levels):
-                row = {"shape": f"{first}, {second}", "samples": n, "level": level, "method": method}
+                row = {
+                    "shape": f"{first}, {second}",
+                    "samples": n,
+                    "level": level,
+                    "method": method,
+                }
                 rows.append(row | _rate("power", found[:, column] <= level))
     return pd.DataFrame(rows)
 
 
 def _matrix_pvalues(
-    tests: list[tuple[str, str, str]], n: int, effect: float, focus: float | None, seed: int, numbers: range
+    tests: list[tuple[str, str, str]],
+    n: int,
+    effect: float,
+    focus: float | None,
+    seed: int,
+    numbers: range,
 ) -> Floats:
     comparisons = []
     for number in numbers:
@@ -142,7 +162,9 @@ def _matrix_pvalues(
         blocks = [Block(values) for values in drawn]
         wanted = {(block, test[block], test[2]) for test in tests for block in range(2)}
         sides = {(b, name, m): Side.of(blocks[b].distance(name), m) for b, name, m in wanted}
-        comparisons += [Comparison(m, sides[0, a, m], sides[1, b, m], None, seed) for a, b, m in tests]
+        comparisons += [
+            Comparison(m, sides[0, a, m], sides[1, b, m], None, seed) for a, b, m in tests
+        ]
     summary = join([comparison.summary[0] for comparison in comparisons])
     engine = Engine(summary, lambda index: comparisons[index].problem, seed, focus=focus)
     return engine.pvalues(Runner(), 0 if focus is None else None).pvalue.reshape(len(numbers), -1)

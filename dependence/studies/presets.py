@@ -12,7 +12,9 @@ from dependence.studies.power import matrix_power, power
 
 def _nine(prefix: str, samples: int) -> list[Scenario]:
     steady = [Scenario(prefix + shape, samples) for shape in ("none", "line", "bend")]
-    waves = [Scenario(prefix + s, samples, frequency=j) for s in ("sine", "cosine") for j in (1, 2, 3)]
+    waves = [
+        Scenario(prefix + s, samples, frequency=j) for s in ("sine", "cosine") for j in (1, 2, 3)
+    ]
     return steady + waves
 
 

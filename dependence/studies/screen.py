@@ -4,14 +4,14 @@ import threading
 import time
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dependence.compiled import Flags, Integers
+from dependence.compiled import Flags, Floats, Integers
 from dependence.errors import InputError
 from dependence.methods.batch import Batch
 from dependence.methods.inputs import (
@@ -43,6 +43,17 @@ class Run:
     outcome: Outcome
     params: Mapping[str, Any]
     seconds: float
+    left_out: Flags  # features that could be tested, but were not on the shortlist
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.left_out.any() and not np.isnan(self.outcome.pvalue).all()
+
+    @cached_property
+    def family(self) -> Floats:
+        """The p-values that a correction counts. A shortlist may have been picked from these very
+        data, so the features that it left out count as tests that found nothing."""
+        return np.where(self.left_out, 1.0, self.outcome.pvalue)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +61,10 @@ class Screen:
     features: pd.Index
     counts: Integers  # the samples used for each feature
     obstacles: Integers  # for each feature, its entry in `OBSTACLES`
-    target: Target
+    samples: int  # the samples that have a target
     seed: int
     notes: tuple[str, ...]  # how the samples were matched
     runs: Mapping[str, Run]
-
-    @property
-    def samples(self) -> int:
-        return int((~np.isnan(self.target.values)).sum())
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -71,7 +78,7 @@ class Screen:
         for name, run in self.runs.items():
             statistic, pvalue, source, resolution = run.outcome
             columns[f"{name}_statistic"], columns[f"{name}_p"] = statistic, pvalue
-            columns[f"{name}_q"] = benjamini_hochberg(pvalue)
+            columns[f"{name}_q"] = np.where(run.left_out, np.nan, benjamini_hochberg(run.family))
             for row in np.flatnonzero(tested & ~(pvalue > resolution)):
                 reason = source[row] if np.isnan(pvalue[row]) else "p is at its floor"
                 notes[row] += f"{'; ' if notes[row] else ''}{METHODS[name].label} {reason}"
@@ -79,16 +86,12 @@ class Screen:
 
     def hits(self, method: str, threshold: Threshold = BONFERRONI) -> Flags:
         """Which features pass, by Bonferroni at 0.05 unless another threshold is given."""
-        return threshold.passes(self.runs[method].outcome.pvalue)
+        return threshold.passes(self.runs[method].family)
 
     def undecided(self, method: str, threshold: Threshold = BONFERRONI) -> Flags:
         """Which features might pass if the method's permutations could resolve the threshold."""
         _, pvalue, _, resolution = self.runs[method].outcome
         return (pvalue <= resolution) & ~self.hits(method, threshold)
-
-    def joined(self, other: "Screen") -> "Screen":
-        """This screen with the methods of another, of the same data, added."""
-        return replace(self, runs={**self.runs, **other.runs})
 
 
 def screen(
@@ -97,6 +100,7 @@ def screen(
     *,
     methods: Methods = DEFAULT_METHODS,
     strata: Any = None,
+    shortlist: Iterable[Any] | None = None,
     seed: int = 0,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -106,20 +110,21 @@ def screen(
     """Test each row of `matrix` against `target`, with samples matched by ID.
 
     `methods` lists names, or maps each name to its parameters. With `strata`, a label for each
-    sample, permutations stay within each label. `progress` is called with the share done.
+    sample, permutations stay within each label. With `shortlist`, only those features are tested,
+    and corrections still count them all. `progress` is called with the share done.
     Setting `cancel` ends the run with `Cancelled`.
     """
     chosen = choose_methods(methods)
-    batch, features, encoded, notes = _prepare(matrix, target, strata, SEED.checked(seed))
+    batch, features, _, notes = batch_of(matrix, target, strata, SEED.checked(seed))
     for method, _ in chosen:
         if objection := method.objection(batch.kind, batch.n):
             raise InputError(objection)
-    if strata is not None and not any(method.honours_strata for method, _ in chosen):
-        able = ", ".join(name for name, method in METHODS.items() if method.honours_strata)
-        raise InputError(f"{chosen[0][0].label} {NO_STRATA}. These methods can: {able}.")
+    listed = None if shortlist is None else features.isin(list(shortlist))
+    if listed is not None and not listed.any():
+        raise InputError("The shortlist names none of the matrix's features.")
     with open_runner(workers, executor, progress, cancel) as runner:
-        counts, obstacles, runs = run_methods(batch, chosen, runner)
-    return Screen(features, counts, obstacles, encoded, batch.seed, notes, runs)
+        counts, obstacles, runs = run_methods(batch, chosen, runner, listed)
+    return Screen(features, counts, obstacles, batch.n, batch.seed, notes, runs)
 
 
 def choose_methods(methods: Methods) -> list[tuple[Method, dict[str, Any]]]:
@@ -133,7 +138,10 @@ def choose_methods(methods: Methods) -> list[tuple[Method, dict[str, Any]]]:
 
 
 def run_methods(
-    batch: Batch, chosen: list[tuple[Method, dict[str, Any]]], runner: Runner
+    batch: Batch,
+    chosen: list[tuple[Method, dict[str, Any]]],
+    runner: Runner,
+    listed: Flags | None = None,
 ) -> tuple[Integers, Integers, dict[str, Run]]:
     """Each feature's sample count and obstacle, and each method's run."""
     checking, *parts = runner.parts([0.02] + [method.cost for method, _ in chosen])
@@ -146,14 +154,19 @@ def run_methods(
         outcome = Outcome.blank(len(batch), reason)
         outcome.source[obstacles > 0] = OBSTACLES[obstacles[obstacles > 0]]
         able = (obstacles == 0) & (counts >= method.fewest_samples) & fits
+        left_out = np.zeros_like(able) if listed is None else able & ~listed
+        outcome.source[left_out] = "was run on a shortlist without it"
+        able &= ~left_out
         if able.any():
             outcome.fill(able, method.make(**params).run(batch.take(able), part))
-        runs[method.name] = Run(outcome, params, time.perf_counter() - start)
+        runs[method.name] = Run(outcome, params, time.perf_counter() - start, left_out)
         part.finish()
     return counts, obstacles, runs
 
 
-def _prepare(matrix: Any, target: Any, strata: Any, seed: int) -> tuple[Batch, pd.Index, Target, tuple[str, ...]]:
+def batch_of(
+    matrix: Any, target: Any, strata: Any, seed: int
+) -> tuple[Batch, pd.Index, Target, tuple[str, ...]]:
     labelled = isinstance(matrix, pd.DataFrame)
     values = as_numbers(matrix, "The matrix")
     if values.ndim != 2 or not values.size:

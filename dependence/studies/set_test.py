@@ -55,7 +55,11 @@ class SetTest:
     def run(self) -> Grid:
         (rows, row_notes), (columns, column_notes) = self._sides(0), self._sides(1)
         shape = tuple(map(len, self.distances))
-        statistic, pvalue, refined = np.full(shape, np.nan), np.full(shape, np.nan), np.zeros(shape, bool)
+        statistic, pvalue, refined = (
+            np.full(shape, np.nan),
+            np.full(shape, np.nan),
+            np.zeros(shape, bool),
+        )
         note = " ".join(dict.fromkeys(row_notes + column_notes))
         if not rows or not columns:
             return Grid(statistic, pvalue, refined, np.nan, np.nan, note)

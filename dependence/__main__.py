@@ -1,0 +1,3 @@
+from dependence.cli import main
+
+raise SystemExit(main())

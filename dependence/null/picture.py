@@ -1,0 +1,73 @@
+"""One test's null, drawn out for a reader."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from dependence.compiled import Floats
+from dependence.null import pearson3
+from dependence.null.forms import Problem
+from dependence.null.moments import moments
+from dependence.null.pvalues import Tests
+from dependence.null.scale import Scale
+from dependence.null.splitting import Effort, Ladder, log_tails
+from dependence.null.walk import evaluate, identity, shuffles
+
+_EFFORT = Effort(np.inf, 0.0, careful_to=25.0, walkers=2.0, fewest_climbs=2, most_climbs=2)
+_DEEPEST = 1e-60  # by Pearson III; the picture of the tail stops here
+_TAIL_POINTS = 40
+
+
+class Tail(NamedTuple):
+    statistic: Floats
+    permutations: Floats
+    pearson3: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class NullPicture:
+    problem: Problem
+    test: Tests
+    scale: Scale
+    seed: int
+    has_moments: bool = True
+
+    @property
+    def observed(self) -> float:
+        return float(self.scale.apply(self.test.observed)[0])
+
+    @property
+    def small_is_evidence(self) -> bool:
+        return bool(self.scale.slope[0] < 0)
+
+    @cached_property
+    def _ladder(self) -> Ladder:
+        return Ladder.of(self.problem, self.test.slack()[0])
+
+    def draws(self, count: int | None = None) -> Floats:
+        """The statistic of random permutations. A larger count starts with the same ones."""
+        terms, n = self._ladder.terms, len(self.problem.a.groups)
+        count = count or int(np.clip(1e9 / n**2, 200, 2000))
+        return self.scale.apply(evaluate(terms, shuffles(terms, count, self._rng())))
+
+    def pearson3_tail(self, statistics: Floats) -> Floats:
+        null = moments(self.test.a, self.test.b)
+        return pearson3.tail(null.standardise(self.scale.invert(statistics)), null.skewness)
+
+    def tail(self) -> Tail:
+        """The p-value of each statistic from the null's mean out to the observed one, or beyond
+        if that is close in."""
+        null, ladder = moments(self.test.a, self.test.b), self._ladder
+        z = np.linspace(0.0, 200.0, 2001)
+        reach = z[pearson3.tail(z, null.skewness) >= _DEEPEST][-1]
+        observed = null.standardise(evaluate(ladder.terms, identity(len(self.problem.a.groups))))
+        z = np.linspace(0.0, np.clip(observed[0], min(4.0, reach), reach), _TAIL_POINTS)
+        values = null.mean + z * np.sqrt(null.variance)
+        found = np.exp(log_tails(ladder, values[None], _EFFORT, self._rng())[0])
+        found = np.maximum(found, np.exp(self.test.log_least) * (z <= observed))
+        return Tail(self.scale.apply(values), found, pearson3.tail(z, null.skewness))
+
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)

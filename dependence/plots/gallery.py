@@ -1,0 +1,100 @@
+"""Many features as small panels. They share one pair of axes, which draws far faster than many."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from plotly.graph_objects import Figure
+
+from dependence.data.wording import pvalue_text
+from dependence.plots.gene import density, grid_over, jitter
+from dependence.plots.style import (
+    GREY,
+    Trace,
+    broken,
+    colour,
+    dots,
+    figure,
+    line,
+    method_label,
+    text,
+)
+from dependence.studies.gene import Gene
+
+COLUMNS = 4
+_WIDTH, _BOTTOM, _TOP = 0.88, 0.13, 0.72  # of a panel's cell
+_MOST_POINTS = 400  # of one group in a panel
+
+
+def panel_at(x: float, y: float) -> int:
+    return int(-y // 1) * COLUMNS + int(x)
+
+
+def gallery(genes: Sequence[Gene], table: pd.DataFrame | None, methods: Sequence[str]) -> Figure:
+    """A panel for each gene, with the p-values of the first two `methods` in `table`."""
+    points: defaultdict[int, list[Any]] = defaultdict(list)
+    curves: defaultdict[int, list[Any]] = defaultdict(list)
+    titles, captions, ticks, floors = [], [], [], []
+    labels = genes[0].target.labels
+    levels = np.unique(genes[0].target.values)
+    for place, gene in enumerate(genes):
+        left, base = place % COLUMNS, -1 - place // COLUMNS
+        titles.append((left, base + 0.93, f"<b>{text(gene.name[:30])}</b>"))
+        if table is not None:
+            row = table.loc[gene.name]
+            found = (f"{method_label(m)} {pvalue_text(row[f'{m}_p'])}" for m in methods[:2])
+            captions.append((left, base + 0.82, " · ".join(found)))
+        if gene.points.empty:
+            continue
+        x, y = gene.points.to_numpy().T
+        grid, floor, room = grid_over(x, 60), base + _BOTTOM, _TOP - _BOTTOM
+        across = left + _WIDTH * np.linspace(0, 1, len(grid))
+        placed = np.interp(x, grid, across)
+        floors.append(([left, left + _WIDTH], [floor, floor]))
+        for end in (x.argmin(), x.argmax()):
+            ticks.append((placed[end], floor - 0.055, f"{x[end]:.3g}"))
+        if not labels:
+            height = floor + room * (0.04 + 0.96 * (y - y.min()) / (np.ptp(y) or 1))
+            points[0].append(_thinned(placed, height))
+            continue
+        codes = np.searchsorted(levels, y)
+        heights = {code: density(x[codes == code], grid) for code in np.unique(codes).tolist()}
+        tallest = max(own.max() for own in heights.values())
+        for code, own in heights.items():
+            inside = placed[codes == code]
+            strip = (len(labels) - code - 0.4 + 0.75 * jitter(len(inside))) / len(labels)
+            points[code].append(_thinned(inside, floor + 0.4 * room * strip))
+            curves[code].append((across, floor + room * (0.45 + 0.55 * own / tallest)))
+    traces = [line(*_joined(floors), GREY, 1)] if floors else []
+    for code in sorted(points):
+        legend = {"name": text(labels[code]) if labels else "", "showlegend": bool(labels)}
+        traces.append(
+            dots(*_joined(points[code]), colour(code), 3.5, 0.6, hoverinfo="none", **legend)
+        )
+        traces += [line(*_joined(curves[code]), colour(code), 1.8)] if labels else []
+    traces += [_words(titles, 14), _words(captions, 12), _words(ticks, 10, "middle center")]
+    rows = math.ceil(len(genes) / COLUMNS)
+    fixed = {"visible": False, "fixedrange": True}
+    frame = {"xaxis": {"range": [-0.03, COLUMNS], **fixed}, "yaxis": {"range": [-rows, 0], **fixed}}
+    return figure(traces, 50 + 190 * rows, hoverdistance=80, **frame)
+
+
+def _thinned(x: Any, y: Any) -> tuple[Any, Any]:
+    """At most a few hundred points, evenly spread over the ranks of x and with both its ends."""
+    places = np.linspace(0, len(x) - 1, min(len(x), _MOST_POINTS)).round().astype(int)
+    kept = np.argsort(x)[places]
+    return x[kept], y[kept]
+
+
+def _joined(pieces: list[Any]) -> tuple[Any, Any]:
+    x, y = (broken(own).astype(np.float32) for own in zip(*pieces, strict=True))
+    return x, y
+
+
+def _words(entries: list[Any], size: int, position: str = "middle right") -> Trace:
+    x, y, words = zip(*entries, strict=True) if entries else ((), (), ())
+    look = {"textposition": position, "textfont": {"size": size}}
+    return {**line(x, y, GREY), "mode": "text", "text": words, **look}

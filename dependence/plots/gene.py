@@ -1,0 +1,132 @@
+"""One feature against its target."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from plotly.graph_objects import Figure
+
+from dependence.compiled import Floats
+from dependence.plots.style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    PALETTE,
+    Trace,
+    axis,
+    broken,
+    colour,
+    dots,
+    faded,
+    figure,
+    labelled_axis,
+    line,
+    text,
+)
+from dependence.studies.gene import Gene
+
+_LARGEST_LINKED_STRATUM = 3
+_MOST_FOR_A_CURVE = 3000
+
+
+def density(values: Floats, grid: Floats) -> Floats:
+    """A Gaussian kernel estimate, a little narrower than Silverman's so that two modes show."""
+    width = max(0.7 * values.std() * len(values) ** -0.2, 1.5 * (grid[1] - grid[0]))
+    counts = np.bincount(
+        np.rint(np.interp(values, grid, range(len(grid)))).astype(int), None, len(grid)
+    )
+    kernel = np.exp(-0.5 * ((grid - grid[:, None]) / width) ** 2)
+    return kernel @ counts / (len(values) * width * np.sqrt(2 * np.pi))
+
+
+def grid_over(values: Floats, points: int = 120) -> Floats:
+    margin = 0.06 * (np.ptp(values) or 1.0)
+    return np.linspace(values.min() - margin, values.max() + margin, points)
+
+
+def jitter(count: int) -> Floats:
+    """Evenly scattered offsets between −½ and ½, the same at every redraw."""
+    return np.random.default_rng(0).permutation(count) / count - 0.5 + 0.5 / count
+
+
+def coloured_dots(x: Floats, y: Floats, ids: pd.Index, by: pd.Series, size: float) -> list[Trace]:
+    """Points coloured by a sheet's column, with sample IDs on hover."""
+    by = by.reindex(ids)
+    names = np.array([text(name) for name in ids], dtype=object)
+    hover = {"hoverinfo": "text+x"}
+    if pd.api.types.is_numeric_dtype(by):
+        bar = {"title": {"text": text(by.name), "side": "right"}, "thickness": 10}
+        scale = {"colorscale": "Viridis", "colorbar": bar}
+        return [
+            dots(
+                x, y, by.to_numpy(float), size, marker=scale, text=names, showlegend=False, **hover
+            )
+        ]
+    groups = by.astype("category").cat
+    codes, few = groups.codes.to_numpy(), len(groups.categories) <= len(PALETTE)
+    names = (
+        names + ": " + np.array([*map(text, groups.categories), "no value"], dtype=object)[codes]
+    )
+    codes, traces = np.where(codes < 0, -1, codes % len(PALETTE)), []
+    for code in np.unique(codes):
+        own, shade = codes == code, colour(code) if code >= 0 else GREY
+        name = text(groups.categories[code]) if code >= 0 else "no value"
+        traces.append(
+            dots(x[own], y[own], shade, size, text=names[own], name=name, showlegend=few, **hover)
+        )
+    return traces
+
+
+def gene_figure(gene: Gene, colour_by: pd.Series | None = None, height: int = 380) -> Figure:
+    """For groups, a density above a strip of points. For a number, a scatter with BNNPT's curve.
+
+    Small strata, such as patients, are joined by lines; larger ones colour the points.
+    """
+    points, labels = gene.points, gene.target.labels
+    if points.empty:
+        return figure([], height)
+    x, y = points["x"].to_numpy(), points["y"].to_numpy()
+    if labels:
+        codes = np.searchsorted(np.unique(gene.target.values), y)
+        groups = pd.Series(pd.Categorical.from_codes(codes, labels), points.index)
+        y = codes + 0.7 * jitter(len(y))
+    size, traces = 7 if len(x) < 200 else 5, []
+    if gene.strata is not None:
+        members = list(points.groupby(gene.strata, observed=True).indices.values())
+        if max(map(len, members)) <= _LARGEST_LINKED_STRATUM:
+            ends = ([values[own] for own in members] for values in (x, y))
+            traces.append(line(broken(next(ends)), broken(next(ends)), faded(GREY, 0.4), 1))
+        elif colour_by is None:
+            colour_by = gene.strata.astype("category")
+    plain = groups if labels else pd.Series("samples", points.index)
+    traces += coloured_dots(x, y, points.index, plain if colour_by is None else colour_by, size)
+    frame = {"xaxis": axis(text(gene.name))}
+    if not labels:
+        if np.ptp(x) * np.ptp(y) > 0 and 4 <= len(x) <= _MOST_FOR_A_CURVE:
+            traces.append(line(*gene.fitted(), ORANGE, 2.5, name="BNNPT's fit"))
+        return figure(traces, height, yaxis=axis(text(gene.y.name)), **frame)
+    grid = grid_over(x)
+    for code in np.unique(codes):
+        shade = colour(code) if colour_by is None else GREY
+        dash = "solid" if colour_by is None else ("solid", "dot", "dash")[code % 3]
+        area = {"fill": "tozeroy", "fillcolor": faded(shade, 0.15), "yaxis": "y2"}
+        legend = {} if colour_by is None else {"name": text(labels[code])}
+        traces.append(line(grid, density(x[codes == code], grid), shade, 2, dash, **area, **legend))
+    strips = labelled_axis(labels, domain=[0, 0.5], range=[len(labels) - 0.45, -0.55])
+    densities = axis("density", domain=[0.54, 1], showticklabels=False, showgrid=False)
+    return figure(traces, height, yaxis=strips, yaxis2=densities, **frame)
+
+
+def roc_figure(curves: Sequence[tuple[Floats, Floats]], height: int = 320) -> Figure:
+    false, true = (broken(own) for own in zip(*curves, strict=True))
+    traces = [line([0, 1], [0, 1], GREY, 1, "dash", name="chance")]
+    if len(curves) == 1:
+        traces.append(line(false, true, BLUE, 2.5, name="held-out samples"))
+    else:
+        grid = np.linspace(0, 1, 101)
+        mean = np.mean([np.interp(grid, *curve) for curve in curves], axis=0)
+        traces.append(line(false, true, faded(BLUE, 0.3), 1, name="each split"))
+        traces.append(line(np.append(0, grid), np.append(0, mean), BLUE, 3, name="mean"))
+    span = {"range": [-0.02, 1.02]}
+    xaxis, yaxis = axis("false positive rate", **span), axis("true positive rate", **span)
+    return figure(traces, height, xaxis=xaxis, yaxis=yaxis)

@@ -1,0 +1,33 @@
+"""Whether the samples are comparable."""
+
+import numpy as np
+import pandas as pd
+from plotly.graph_objects import Figure
+
+from dependence.data import Components
+from dependence.plots.gene import coloured_dots
+from dependence.plots.style import GREY, axis, broken, faded, figure, line
+
+
+def components(found: Components, colour_by: pd.Series) -> Figure:
+    x, y = found.scores.to_numpy().T
+    titles = [
+        axis(f"{name} ({share:.0%} of the variance)") for name, share in found.explained.items()
+    ]
+    return figure(
+        coloured_dots(x, y, found.scores.index, colour_by, 7), xaxis=titles[0], yaxis=titles[1]
+    )
+
+
+def distributions(quantiles: pd.DataFrame, colour_by: pd.Series) -> Figure:
+    """Each sample's median, middle half and middle 90%."""
+    quantiles = quantiles.loc[colour_by.sort_values(kind="stable").index]
+    places, values = np.arange(len(quantiles)), quantiles.to_numpy()
+    twice, thick = broken(list(np.column_stack([places, places]))), np.clip(250 / len(places), 1, 8)
+    traces = [
+        line(twice, broken(list(values[:, [0, 4]])), faded(GREY, 0.35), 1),
+        line(twice, broken(list(values[:, [1, 3]])), faded(GREY, 0.7), thick),
+        *coloured_dots(places * 1.0, values[:, 2], quantiles.index, colour_by, 6),
+    ]
+    xaxis = axis("samples", showticklabels=False, showgrid=False)
+    return figure(traces, xaxis=xaxis, yaxis=axis("median, middle half and middle 90%"))

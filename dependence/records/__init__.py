@@ -1,0 +1,1 @@
+"""What users take away: tables, reports, scripts and analysis files."""

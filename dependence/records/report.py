@@ -1,0 +1,137 @@
+"""One HTML file that opens offline, with a methods paragraph written from the run's own record."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+from plotly.graph_objects import Figure
+from plotly.offline import get_plotlyjs
+
+from dependence.data.wording import counted, listed, pvalue_text
+from dependence.distances import DISTANCES
+from dependence.examples import EXAMPLES, GEUVADIS_CREDIT
+from dependence.methods.matrices import GRV_CITATION
+from dependence.methods.table import METHODS
+from dependence.plots import blocks, gallery, screen
+from dependence.plots.style import PAPER
+from dependence.studies.analysis import Analysis
+from dependence.studies.comparison import MethodComparison
+from dependence.studies.gene import Gene
+from dependence.studies.thresholds import Threshold
+from dependence.studies.two_blocks import PathwayStudy
+
+_ROWS, _PANELS = 100, 12
+_ENGINE = (
+    "Permutation p-values came from the Pearson III fit to the null's moments where that is "
+    "accurate, and otherwise from enumeration or multilevel splitting."
+)
+
+
+def report_of(analysis: Analysis | PathwayStudy) -> str:
+    parts = _screen(analysis) if isinstance(analysis, Analysis) else _pathways(analysis)
+    source = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
+    template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
+    software = ", ".join(f"{name} {version}" for name, version in analysis.versions.items())
+    parts["methods"] += f" {_correction(analysis.threshold)} Software: {software}."
+    return template.render(plotly=get_plotlyjs(), **parts)
+
+
+def _correction(threshold: Threshold) -> str:
+    if threshold.rule == "fdr":
+        return f"The false discovery rate was held at {threshold.level:g} (Benjamini-Hochberg)."
+    return f"The family-wise error rate was held at {threshold.level:g} (Bonferroni)."
+
+
+def _figures(captioned: Mapping[str, Figure]) -> dict[str, str]:
+    options = {"include_plotlyjs": False, "full_html": False, "config": {"displaylogo": False}}
+    return {
+        caption: figure.update_layout(template=PAPER).to_html(**options)
+        for caption, figure in captioned.items()
+    }
+
+
+def _html_table(table: pd.DataFrame, pvalues: Iterable[str] = ()) -> str:
+    formats = dict.fromkeys(pvalues, pvalue_text)
+    flat = table.reset_index()
+    return flat.to_html(index=False, border=0, na_rep="", formatters=formats, float_format="%.3g")
+
+
+def _method_text(name: str, params: Mapping[str, Any]) -> str:
+    given = [f"{key} = {value}" for key, value in params.items() if value is not None]
+    if name == "bnnpt":
+        given += ["mtry = ⌊√n⌋"] * (params["mtry"] is None) + ["exact weights"] * (
+            not params["bags"]
+        )
+    given += ["textbook p-value"] * METHODS[name].textbook
+    return METHODS[name].label + (f" ({', '.join(given)})" if given else "")
+
+
+def _screen(analysis: Analysis) -> dict[str, Any]:
+    compared, prepared, runs = MethodComparison(analysis), analysis.prepared, analysis.screen.runs
+    top, recipe = compared.order[:_ROWS], prepared.data.recipe
+    other = "pearson" if "pearson" in runs else list(runs)[-1]
+    figures = {"Each gene's evidence.": screen.evidence(compared, compared.lead, other)}
+    genes = [Gene.of(prepared, name) for name in top[:_PANELS]]
+    figures["The strongest genes."] = gallery.gallery(genes, analysis.table, list(runs))
+    if len(compared.decisive) > 1 and len(compared.overlaps):
+        figures["Which methods found the same genes."] = screen.upset(compared.overlaps)
+    if analysis.shuffled:
+        figures["Real p-values, and those of a shuffled target."] = screen.qq(compared)
+    pvalues = [f"{name}_p" for name in runs]
+    summary = compared.summary.rename(index=lambda name: METHODS[name].label).rename_axis("method")
+    summary = summary.rename(columns={"only": "only this method"}).drop(columns="caveat")
+    tested = counted(int((analysis.screen.obstacles == 0).sum()), "feature")
+    uses_engine = any(
+        METHODS[n].honours_strata and r.params.get("permutations") is None for n, r in runs.items()
+    )
+    methods = [
+        f"We tested {tested} for dependence on {prepared.target.name} in "
+        f"{analysis.screen.samples:,} samples, with "
+        f"{listed(_method_text(name, run.params) for name, run in runs.items())}.",
+        *prepared.notes,
+        *filter(None, compared.summary["caveat"]),
+        *[_ENGINE] * uses_engine,
+        f"The seed was {prepared.design.seed}.",
+    ]
+    credit = [EXAMPLES[recipe.example].credit] if recipe.example in EXAMPLES else []
+    return {
+        "title": f"Genes that depend on {prepared.target.name}",
+        "headline": compared.headline(),
+        "figures": _figures(figures),
+        "tables": {
+            "What each method found": _html_table(summary),
+            f"The first {len(top)} genes": _html_table(
+                analysis.table.loc[top, ["n", *pvalues, *analysis.patterns]], pvalues
+            ),
+        },
+        "methods": " ".join(methods),
+        "notes": [*credit, *prepared.data.dataset.notes],
+        "files": [*recipe.files, *recipe.sheets],
+        "citations": [METHODS[name].citation for name in runs],
+    }
+
+
+def _pathways(study: PathwayStudy) -> dict[str, Any]:
+    result, best = study.result, study.table.index[0]
+    first, second = (listed(DISTANCES[name].label for name in own) for own in result.distances)
+    methods = [
+        f"We tested each gene set with GRV, for each pair of a distance on the first block "
+        f"({first}) and one on the second ({second}).",
+        "A set's p is the Cauchy combination of its pairs' p-values, and max_p the largest of them.",
+        *result.notes,
+        _ENGINE,
+        f"The seed was {study.design.seed}.",
+    ]
+    top = study.table.head(_ROWS)
+    return {
+        "title": "Gene sets in which two blocks agree",
+        "headline": study.headline(),
+        "figures": _figures({f"The p-values of {best}.": blocks.pvalue_grid(result.grid(best))}),
+        "tables": {f"The first {len(top)} sets": _html_table(top, ["p", "q", "max_p", "max_q"])},
+        "methods": " ".join(methods),
+        "notes": [*[GEUVADIS_CREDIT] * study.inputs.example, *study.inputs.blocks.notes],
+        "files": [file for files in study.inputs.files.values() for file in files],
+        "citations": [GRV_CITATION],
+    }

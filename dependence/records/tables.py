@@ -1,0 +1,51 @@
+"""Result tables as CSV, TSV or Excel, in which names stay text."""
+
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from dependence.errors import InputError
+from dependence.records.writing import write_whole
+
+FORMATS = {"csv": "CSV", "tsv": "TSV", "xlsx": "Excel"}
+_MOST_EXCEL_ROWS = 1_048_575
+
+
+def table_format(path: str | os.PathLike[str]) -> str:
+    suffix = Path(path).suffix.lower().removeprefix(".").replace("txt", "tsv")
+    if suffix not in FORMATS:
+        raise InputError(f"Name the table's file .tsv, .csv or .xlsx, not {Path(path).name}.")
+    return suffix
+
+
+def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
+    """The table, with its index as the first column."""
+    flat = table.reset_index()
+    if suffix == "xlsx":
+        if len(flat) > _MOST_EXCEL_ROWS:
+            raise InputError(f"Excel holds up to {_MOST_EXCEL_ROWS:,} rows. Use CSV or TSV.")
+        file = io.BytesIO()
+        with pd.ExcelWriter(file, engine="xlsxwriter") as book:
+            sheet = book.book.add_worksheet("Results")
+            sheet.add_write_handler(str, _write_text)
+            flat.to_excel(book, sheet_name="Results", index=False, freeze_panes=(1, 1))
+            sheet.set_column(0, flat.shape[1] - 1, 16)
+        return file.getvalue()
+    for column in flat.select_dtypes(exclude="number"):
+        # A spreadsheet would run such a cell as a formula.
+        flat[column] = flat[column].astype("str").str.replace(r"^([=+@-].)", r"'\1", regex=True)
+    text = flat.to_csv(sep="," if suffix == "csv" else "\t", index=False, lineterminator="\n")
+    # Excel reads other letters than ASCII's rightly only after a byte-order mark.
+    return text.encode("utf-8-sig" if suffix == "csv" and not text.isascii() else "utf-8")
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int | None:
+    return sheet.write_string(row, column, text, *style) if text else None
+
+
+def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+    """Write a table in the format that the path's extension names."""
+    write_whole(path, table_bytes(table, table_format(path)))

@@ -1,0 +1,120 @@
+"""Compare the methods of one analysis, after Tables 3 and 4 of the BNNPT and knnAUC papers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from dependence.data.wording import counted, listed
+from dependence.methods.table import METHODS
+from dependence.studies.analysis import Analysis
+
+
+@dataclass(frozen=True, eq=False)
+class MethodComparison:
+    analysis: Analysis
+
+    @cached_property
+    def undecided(self) -> pd.DataFrame:
+        screen, threshold = self.analysis.screen, self.analysis.threshold
+        found = {name: screen.undecided(name, threshold) for name in screen.runs}
+        return pd.DataFrame(found, screen.features)
+
+    @cached_property
+    def decisive(self) -> list[str]:
+        """The methods that gave a verdict on every feature. The rest say nothing by missing one."""
+        runs = self.analysis.screen.runs.items()
+        return [name for name, run in runs if run.is_complete and not self.undecided[name].any()]
+
+    @cached_property
+    def lead(self) -> str:
+        """The method that orders the table: the first nonlinear one, if there is one."""
+        runs = self.analysis.screen.runs
+        return min(runs, key=lambda name: (name not in self.decisive, METHODS[name].textbook))
+
+    @cached_property
+    def order(self) -> pd.Index:
+        """The features, with the strongest evidence first."""
+        table = self.analysis.screen.table
+        return table.sort_values(f"{self.lead}_p", kind="stable").index
+
+    def only(self, method: str) -> pd.Series:
+        hits = self.analysis.hits
+        return hits[method] & ~hits.drop(columns=method).any(axis=1)
+
+    def caveat(self, method: str) -> str:
+        """Why the method's count is not the whole story, if it is not."""
+        run, label = self.analysis.screen.runs[method], METHODS[method].label
+        pvalue, source, resolution = run.outcome[1:]
+        if np.isnan(pvalue).all():
+            reasons = source[self.analysis.screen.obstacles == 0]
+            return f"{label} {reasons[0] if len(reasons) else 'had nothing to test'}."
+        parts = []
+        if run.left_out.any():
+            parts.append(f"ran on a shortlist of {counted(int(np.isfinite(pvalue).sum()), 'gene')}")
+        if undecided := int(self.undecided[method].sum()):
+            parts.append(
+                f"cannot resolve this threshold: its permutations stop at p = "
+                f"{resolution.max():.1g}, which leaves {counted(undecided, 'gene')} undecided"
+            )
+        return f"{label} {', and '.join(parts)}." if parts else ""
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """For each method: how many features it found, alone or not, and the time it took."""
+        rows = {
+            name: {
+                "found": int(self.analysis.hits[name].sum()),
+                "only": int(self.only(name).sum()),
+                "undecided": int(self.undecided[name].sum()),
+                "seconds": run.seconds,
+                "caveat": self.caveat(name),
+            }
+            for name, run in self.analysis.screen.runs.items()
+        }
+        return pd.DataFrame.from_dict(rows, orient="index")
+
+    @cached_property
+    def overlaps(self) -> pd.DataFrame:
+        """Each combination of methods that found some features, with their `count`."""
+        hits = self.analysis.hits[self.decisive]
+        return hits[hits.any(axis=1)].value_counts().reset_index()
+
+    @cached_property
+    def ranks(self) -> pd.DataFrame:
+        runs = self.analysis.screen.runs.items()
+        pvalues = {name: run.outcome.pvalue for name, run in runs}
+        return pd.DataFrame(pvalues, self.analysis.screen.features).rank(method="min")
+
+    def false_hits(self) -> dict[str, int]:
+        """How many features pass when the target is shuffled."""
+        passes = self.analysis.threshold.passes
+        return {name: int(passes(run.family).sum()) for name, run in self.analysis.shuffled.items()}
+
+    def headline(self) -> str:
+        analysis, lead = self.analysis, self.lead
+        found, tested = analysis.hits[lead], int((analysis.screen.obstacles == 0).sum())
+        if lead not in self.decisive:
+            return self.caveat(lead)
+        text = (
+            f"{METHODS[lead].label} finds {found.sum():,} of {counted(tested, 'gene')} that depend "
+            f"on {analysis.prepared.target.name}, at {analysis.threshold}."
+        )
+        usual = [name for name in ("pearson", "spearman") if name in self.decisive and name != lead]
+        if usual and found.any():
+            missed = (found & ~analysis.hits[usual].any(axis=1)).sum()
+            verb = "both miss" if len(usual) > 1 else "misses"
+            text += f" {listed(METHODS[name].label for name in usual)} {verb} {missed:,} of them."
+        return text
+
+    def standing(self, feature: str) -> pd.DataFrame:
+        """One feature's p-value, rank and verdict under each method."""
+        row, rows = self.analysis.screen.features.get_loc(feature), {}
+        for name, run in self.analysis.screen.runs.items():
+            verdict = "found" if self.analysis.hits[name].iloc[row] else "not found"
+            verdict = "undecided" if self.undecided[name].iloc[row] else verdict
+            pvalue = run.outcome.pvalue[row]
+            verdict = "not tested" if np.isnan(pvalue) else verdict
+            rows[name] = {"p": pvalue, "rank": self.ranks[name].iloc[row], "verdict": verdict}
+        return pd.DataFrame.from_dict(rows, orient="index")

@@ -1,0 +1,26 @@
+"""Compile the kernels ahead of their first use. numba keeps them on disk for later starts."""
+
+import numpy as np
+
+import dependence as dep
+from dependence.methods.table import METHODS
+from dependence.simulate.cohort import kidney_cohort
+
+
+def warm_up() -> None:
+    """Run a little of everything, in the order that a new user is likely to need it."""
+    matrix, samples, _ = kidney_cohort(genes=8, samples=40, controls=16)
+    matrix.iloc[0] = (matrix.iloc[0] > matrix.iloc[0].median()) * 1.0
+    groups, numbers = samples["group"], matrix.iloc[1] + matrix.iloc[2]
+    dep.screen(matrix, groups, workers=1)
+    for target in (groups, numbers):
+        dep.patterns(matrix, target)
+    dep.bnnpt(matrix.iloc[1], groups, permutations=9)
+    for target, kind in ((groups, "binary"), (numbers, "numeric")):
+        for name, method in METHODS.items():
+            few = {"permutations": 9} if name in ("hoeffding", "mic", "hhg") else {}
+            if kind in method.targets:
+                dep.screen(matrix, target, methods={name: few}, workers=1)
+    dep.screen(matrix, groups, methods="bnnpt", strata=np.arange(40) % 2, workers=1)
+    dep.grv(dep.distance(matrix.T, "nmi"), dep.distance(matrix.T, "euclidean"))
+    dep.compare_cohorts(*[numbers.to_frame("p")] * 2, permutations=19)
