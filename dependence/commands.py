@@ -51,8 +51,9 @@ def screen(options: Namespace) -> None:
     design = Design(genes[0] if genes else options.target, bool(genes), **_adjustments(options))
     prepared = Prepared.of(data, design)
     _say(*prepared.notes)
+    features, samples = prepared.matrix.shape
     seconds = estimate_seconds(
-        methods, *prepared.matrix.shape, prepared.encoded.kind, bool(design.strata)
+        methods, features, samples, prepared.encoded.kind, bool(design.strata)
     )
     if seconds > LONG_RUN_SECONDS and not options.scheduler:
         _say(f"This will take about {duration_text(seconds)}.")

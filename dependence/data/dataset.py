@@ -52,6 +52,23 @@ class Dataset:
     def column_types(self) -> dict[str, ColumnType]:
         return {name: column_type(self.samples[name]) for name in self.samples.columns}
 
+    def column_summaries(self) -> list[str]:
+        """What each column of the sheet was taken to be, in a few words."""
+        summaries = []
+        for name, kind in self.column_types.items():
+            column = self.samples[name]
+            if kind == "numeric":
+                text = f"a number, from {column.min():.4g} to {column.max():.4g}"
+            elif kind in ("binary", "classes"):
+                sizes = column.value_counts(sort=False)
+                groups = some((f"{label} ({size:,})" for label, size in sizes.items()), 4)
+                text = f"{len(sizes):,} groups, {groups}"
+            else:
+                text = "the same in every sample" if kind == "constant" else "labels or IDs"
+            missing = f"; {column.isna().sum():,} missing" if column.hasnans else ""
+            summaries.append(f"{name}: {text}{missing}.")
+        return summaries
+
 
 @dataclass
 class Draft:

@@ -41,6 +41,7 @@ class Pair:
 
     @classmethod
     def of(cls, x: Any, y: Any, seed: int = 0, strata: Any = None) -> "Pair":
+        name = x.name if isinstance(x, pd.Series) and isinstance(x.name, str) else "x"
         ids = [v.index if isinstance(v, pd.Series) else None for v in (x, y)]
         x, y = as_numbers(as_series(x, "x"), "x"), as_series(y, "y")
         match = pair_up(ids[0], ids[1], (len(x), len(y)), ("x", "y"))
@@ -53,7 +54,7 @@ class Pair:
         )
         obstacle = OBSTACLES[census(batch)[1, 0] if len(kept) else 1]
         if obstacle:
-            raise InputError(f"x cannot be tested: {obstacle}.")
+            raise InputError(f"{name} cannot be tested: {obstacle}.")
         if strata is not None:
             batch = with_strata(batch, codes[kept])
         return cls(replace(batch, alone=True), target, match.left[kept])

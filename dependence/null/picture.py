@@ -13,7 +13,7 @@ from dependence.null.moments import moments
 from dependence.null.pvalues import Tests
 from dependence.null.scale import Scale
 from dependence.null.splitting import Effort, Ladder, log_tails
-from dependence.null.walk import evaluate, identity, shuffles
+from dependence.null.walk import Arrangements, evaluate, identity, shuffles
 
 _EFFORT = Effort(np.inf, 0.0, careful_to=25.0, walkers=2.0, fewest_climbs=2, most_climbs=2)
 _DEEPEST = 1e-60  # by Pearson III; the picture of the tail stops here
@@ -46,11 +46,14 @@ class NullPicture:
     def _ladder(self) -> Ladder:
         return Ladder.of(self.problem, self.test.slack()[0])
 
+    def arrangements(self, count: int) -> Arrangements:
+        """Random permutations. A larger count starts with the same ones."""
+        return shuffles(self._ladder.terms, count, self._rng())
+
     def draws(self, count: int | None = None) -> Floats:
-        """The statistic of random permutations. A larger count starts with the same ones."""
-        terms, n = self._ladder.terms, len(self.problem.a.groups)
-        count = count or int(np.clip(1e9 / n**2, 200, 2000))
-        return self.scale.apply(evaluate(terms, shuffles(terms, count, self._rng())))
+        """The statistic of each of those permutations."""
+        count = count or int(np.clip(1e9 / len(self.problem.a.groups) ** 2, 200, 2000))
+        return self.scale.apply(evaluate(self._ladder.terms, self.arrangements(count)))
 
     def pearson3_tail(self, statistics: Floats) -> Floats:
         null = moments(self.test.a, self.test.b)

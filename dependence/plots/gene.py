@@ -53,7 +53,7 @@ def coloured_dots(x: Floats, y: Floats, ids: pd.Index, by: pd.Series, size: floa
     """Points coloured by a sheet's column, with sample IDs on hover."""
     by = by.reindex(ids)
     names = np.array([text(name) for name in ids], dtype=object)
-    hover = {"hoverinfo": "text+x"}
+    hover: Trace = {"hoverinfo": "text+x"}
     if pd.api.types.is_numeric_dtype(by):
         bar = {"title": {"text": text(by.name), "side": "right"}, "thickness": 10}
         scale = {"colorscale": "Viridis", "colorbar": bar}
@@ -102,7 +102,7 @@ def gene_figure(gene: Gene, colour_by: pd.Series | None = None, height: int = 38
     traces += coloured_dots(x, y, points.index, plain if colour_by is None else colour_by, size)
     frame = {"xaxis": axis(text(gene.name))}
     if not labels:
-        if np.ptp(x) * np.ptp(y) > 0 and 4 <= len(x) <= _MOST_FOR_A_CURVE:
+        if len(x) <= _MOST_FOR_A_CURVE and gene.is_testable:
             traces.append(line(*gene.fitted(), ORANGE, 2.5, name="BNNPT's fit"))
         return figure(traces, height, yaxis=axis(text(gene.y.name)), **frame)
     grid = grid_over(x)

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from dependence.compiled import Floats
+from dependence.compiled import Floats, Integers
 from dependence.data.wording import pvalue_text
+from dependence.distances import DISTANCES
 from dependence.plots.gene import jitter
 from dependence.plots.style import (
     BLUE,
@@ -13,6 +14,7 @@ from dependence.plots.style import (
     GREY,
     ORANGE,
     RED,
+    Trace,
     axis,
     colour,
     dots,
@@ -22,7 +24,6 @@ from dependence.plots.style import (
     line,
     method_colour,
     method_label,
-    text,
 )
 
 _DEEPEST_VERDICT = 4
@@ -34,7 +35,12 @@ def verdict_bars(verdicts: pd.DataFrame, level: float, height: int = 420) -> Fig
         "p < 0.0001" if p < 1e-4 else f"p {'≤' if is_floor else '='} {pvalue_text(p)}"
         for p, is_floor in verdicts.itertuples(index=False)
     ]
-    bars = {"type": "bar", "orientation": "h", "y": list(range(len(verdicts))), "text": labels}
+    bars: Trace = {
+        "type": "bar",
+        "orientation": "h",
+        "y": list(range(len(verdicts))),
+        "text": labels,
+    }
     bars |= {"x": np.minimum(-np.log10(pvalues), _DEEPEST_VERDICT), "textposition": "outside"}
     bars |= {"marker": {"color": [GREEN if p <= level else faded(GREY, 0.6) for p in pvalues]}}
     cut = -np.log10(level)
@@ -101,7 +107,7 @@ def split(x: Floats, positive: np.ndarray, scores: Floats) -> Figure:
     return figure(traces, xaxis=axis("x"), yaxis=yaxis, yaxis2=training)
 
 
-def errors_by_k(errors: Floats, best: int) -> Figure:
+def errors_by_k(errors: Integers, best: int) -> Figure:
     traces = [
         line(np.arange(1, len(errors) + 1), errors, BLUE),
         dots([best], [errors[best - 1]], RED, 11, 1.0, name=f"chosen: k = {best}"),
@@ -128,8 +134,21 @@ def power_curves(table: pd.DataFrame, along: str, rate: str = "power", goal: flo
     return figure(traces, 380, xaxis=axis(along, **ticks), yaxis=yaxis)
 
 
-def power_grid(grid: pd.DataFrame) -> Figure:
-    """Rates as a heat map, with their values written in."""
+def power_grid(table: pd.DataFrame) -> Figure:
+    """A preset's rates as a heat map, with their values written in."""
+    rows, columns = (
+        table["shape"].str.removeprefix("Two groups: "),
+        table["method"].map(method_label),
+    )
+    if "level" in table:  # the GRV paper's studies
+        pairs = (
+            table["shape"]
+            .str.split(", ")
+            .map(lambda own: " and ".join(DISTANCES[n].label for n in own))
+        )
+        rows = pairs if table["level"].nunique() == 1 else "level " + table["level"].astype(str)
+        columns += ", n = " + table["samples"].astype(str)
+    grid = table.pivot_table("power", rows.rename("row"), columns.rename("column"), sort=False)
     cells = {
         "type": "heatmap",
         "z": grid.to_numpy(),
@@ -138,6 +157,6 @@ def power_grid(grid: pd.DataFrame) -> Figure:
     }
     cells |= {"colorscale": [[0, "#f1f5f9"], [1, "#08519c"]], "zmin": 0, "zmax": 1}
     cells |= {"showscale": False, "xgap": 2, "ygap": 2}
-    xaxis = labelled_axis([*map(text, grid.columns)], side="top")
+    xaxis = labelled_axis(list(grid.columns), side="top")
     yaxis = labelled_axis(list(grid.index), autorange="reversed")
     return figure([cells], 90 + 34 * len(grid), xaxis=xaxis, yaxis=yaxis)

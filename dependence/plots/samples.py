@@ -27,7 +27,7 @@ def distributions(quantiles: pd.DataFrame, colour_by: pd.Series) -> Figure:
     traces = [
         line(twice, broken(list(values[:, [0, 4]])), faded(GREY, 0.35), 1),
         line(twice, broken(list(values[:, [1, 3]])), faded(GREY, 0.7), thick),
-        *coloured_dots(places * 1.0, values[:, 2], quantiles.index, colour_by, 6),
+        *coloured_dots(places.astype(float), values[:, 2], quantiles.index, colour_by, 6),
     ]
     xaxis = axis("samples", showticklabels=False, showgrid=False)
     return figure(traces, xaxis=xaxis, yaxis=axis("median, middle half and middle 90%"))

@@ -60,7 +60,7 @@ def evidence(compared: MethodComparison, upward: str, across: str, height: int =
         hover = {"text": names[rows], "hoverinfo": "text", "customdata": rows.astype(np.int32)}
         trace = dots(x[rows], y[rows], shade, 5, 0.6, name=f"{label} ({len(rows):,})", **hover)
         traces.append({**trace, "type": "scattergl" if len(x) > 2000 else "scatter"})
-    for name, (own, other) in {across: "xy", upward: "yx"}.items():
+    for name, (own, other) in {across: ("x", "y"), upward: ("y", "x")}.items():
         cut = float(_height(analysis.threshold.cutoff(runs[name].family)))
         ends = {
             f"{own}0": cut,

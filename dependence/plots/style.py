@@ -63,7 +63,7 @@ def axis(title: str = "", **more: Any) -> dict[str, Any]:
 def labelled_axis(labels: Sequence[object], **more: Any) -> dict[str, Any]:
     """Labels at 0, 1, 2… They are never read as numbers or dates."""
     ticks = {"tickvals": list(range(len(labels))), "ticktext": [text(label) for label in labels]}
-    return axis(showgrid=False, **ticks, **more)
+    return axis(showgrid=False, **more) | ticks
 
 
 def dots(x: Any, y: Any, shade: Any, size: float = 6, opacity: float = 0.75, **more: Any) -> Trace:
@@ -80,7 +80,7 @@ def line(x: Any, y: Any, shade: str, width: float = 2, dash: str = "solid", **mo
 
 def broken(pieces: Sequence[Any]) -> Floats:
     """Pieces joined by gaps, so that one trace draws them all."""
-    return np.concatenate([np.append(piece, np.nan) for piece in pieces] or [[]])
+    return np.concatenate([np.append(piece, np.nan) for piece in pieces] or [np.empty(0)])
 
 
 def figure(traces: Sequence[Trace], height: int = 340, **frame: Any) -> Figure:

@@ -182,8 +182,9 @@ def _read_screen(manifest: Json, store: _Store) -> Analysis:
         store.get_matrix(manifest["matrix"]),
         store.get_sheet(manifest["samples"]),
         tuple(manifest["data_notes"]),
-        *_tuples(manifest["unmatched"]),
-        guesses=Options(**_tuples(manifest["guesses"])),
+        tuple(manifest["unmatched"][0]),
+        tuple(manifest["unmatched"][1]),
+        Options(**_tuples(manifest["guesses"])),
     )
     prepared = Prepared.of(Loaded(dataset, recipe), Design(**_tuples(manifest["design"])))
     table = store.get(manifest["features"]).set_index("feature")

@@ -119,7 +119,8 @@ def _pathways(study: PathwayStudy) -> dict[str, Any]:
     methods = [
         f"We tested each gene set with GRV, for each pair of a distance on the first block "
         f"({first}) and one on the second ({second}).",
-        "A set's p is the Cauchy combination of its pairs' p-values, and max_p the largest of them.",
+        "A set's p is the Cauchy combination of its pairs' p-values, and max_p the largest of "
+        "them.",
         *result.notes,
         _ENGINE,
         f"The seed was {study.design.seed}.",

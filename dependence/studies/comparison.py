@@ -9,6 +9,7 @@ import pandas as pd
 from dependence.data.wording import counted, listed
 from dependence.methods.table import METHODS
 from dependence.studies.analysis import Analysis
+from dependence.studies.patterns import sentence
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,11 @@ class MethodComparison:
         """The features, with the strongest evidence first."""
         table = self.analysis.screen.table
         return table.sort_values(f"{self.lead}_p", kind="stable").index
+
+    @cached_property
+    def found(self) -> pd.Index:
+        """The features that some method found, in that order."""
+        return self.order[self.analysis.hits.any(axis=1)[self.order]]
 
     def only(self, method: str) -> pd.Series:
         hits = self.analysis.hits
@@ -107,6 +113,15 @@ class MethodComparison:
             verb = "both miss" if len(usual) > 1 else "misses"
             text += f" {listed(METHODS[name].label for name in usual)} {verb} {missed:,} of them."
         return text
+
+    def description(self, feature: str) -> str:
+        """The feature's pattern in a sentence, if a method found it."""
+        row, prepared = self.analysis.table.loc[feature], self.analysis.prepared
+        if pd.isna(row["pattern"]):
+            note = f" Note: {row['note']}." if row["note"] else ""
+            return f"No method finds {feature} at {self.analysis.threshold}.{note}"
+        found = row["pattern"], row["pattern_group"], row["effect"]
+        return sentence(feature, *found, prepared.encoded, str(prepared.target.name))
 
     def standing(self, feature: str) -> pd.DataFrame:
         """One feature's p-value, rank and verdict under each method."""

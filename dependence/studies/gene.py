@@ -10,6 +10,7 @@ import pandas as pd
 
 from dependence.compiled import Floats
 from dependence.data.wording import listed, pvalue_text
+from dependence.errors import InputError
 from dependence.methods.bnnpt import Bnnpt
 from dependence.methods.inputs import Target, encode_target
 from dependence.methods.knnauc import Knnauc, Splits
@@ -58,6 +59,13 @@ class Gene:
     @cached_property
     def pair(self) -> Pair:
         return Pair.of(self.x, self.y, self.seed, self.strata)
+
+    @property
+    def is_testable(self) -> bool:
+        try:
+            return self.pair is not None
+        except InputError:
+            return False
 
     def description(self) -> str:
         found = patterns(self.x.to_frame().T, self.y, strata=self.strata).iloc[0]

@@ -5,10 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from dependence.compiled import Floats
+from dependence.distances import distance
+from dependence.methods.matrices import Comparison
 from dependence.methods.pair import Pair
 from dependence.methods.table import METHODS
 from dependence.runner import Runner, open_runner
-from dependence.simulate.shapes import Scenario
+from dependence.simulate.shapes import Scenario, genotypes_and_expression
 from dependence.studies.gene import Gene
 from dependence.studies.screen import choose_methods, run_methods
 
@@ -26,6 +29,13 @@ def simulated_gene(scenario: Scenario, seed: int = 0) -> Gene:
     x, y = scenario.draw(1, np.random.default_rng(seed))
     has_groups = scenario.relationship.kind == "binary"
     return Gene.of_values(x[0], np.where(y[0] == 1, "B", "A") if has_groups else y[0])
+
+
+def simulated_blocks(effect: float, seed: int = 0) -> tuple[list[Floats], dict[str, Comparison]]:
+    """Genotype and expression distances from the GRV paper's simulation, and their two tests."""
+    genotypes, expression = genotypes_and_expression(60, np.random.default_rng(seed), effect)
+    dx, dy = distance(genotypes, "ibs"), distance(expression, "mahalanobis")
+    return [dx, dy], {name: Comparison.of(name, dx, dy, None, seed) for name in ("grv", "mantel")}
 
 
 def verdicts(pair: Pair) -> pd.DataFrame:

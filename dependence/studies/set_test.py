@@ -119,9 +119,13 @@ class SetTest:
         return pvalue, own
 
 
-def contributions(values: pd.DataFrame, other: Side) -> pd.Series:
-    """The RV coefficient of each column of `values` alone with the other block, largest first."""
-    centred = (values - values.mean()).fillna(0.0).to_numpy()
+def contributions(values: pd.DataFrame, other: Side, codes: Integers | None = None) -> pd.Series:
+    """The RV coefficient of each column of `values` alone with the other block, largest first.
+
+    `codes` numbers the samples' strata, within which the columns are centred.
+    """
+    means = values.mean() if codes is None else values.groupby(codes).transform("mean")
+    centred = (values - means).fillna(0.0).to_numpy()
     inner = np.einsum("if,if->f", centred, other.form.between @ centred)
     norms = np.maximum((centred**2).sum(axis=0), 1e-300) * other.form.shape.norm
     return pd.Series(inner / norms, values.columns).sort_values(ascending=False)

@@ -36,6 +36,10 @@ def holds_genotypes(matrix: pd.DataFrame) -> bool:
     return genotype_objection(matrix.to_numpy(float)[:: max(1, len(matrix) // 2000)]) is None
 
 
+def usual_distance(matrix: pd.DataFrame) -> str:
+    return "ibs" if holds_genotypes(matrix) else "euclidean"
+
+
 def adjusted(blocks: Blocks, design: BlockDesign) -> tuple[Blocks, pd.Series | None]:
     """The blocks as they are tested, and the strata. Genotypes and distances stay as they are."""
     matrices, notes = list(blocks.matrices), []
@@ -67,7 +71,7 @@ def compare_blocks(blocks: Blocks, design: BlockDesign) -> tuple[dict[str, Compa
         if blocks.holds_distances(block):
             found.append(matrix)
             continue
-        name = names[0] if names else "ibs" if holds_genotypes(matrix) else "euclidean"
+        name = names[0] if names else usual_distance(matrix)
         table = matrix.replace([np.inf, -np.inf], np.nan).T.dropna(how="all")
         if not holds_genotypes(matrix) and (missing := int(table.isna().sum().sum())):
             table = table.dropna(axis=1, how="all").fillna(table.mean())
@@ -112,7 +116,8 @@ class PathwayStudy:
         text = f"The two blocks agree in {some:,} of {counted(len(self.table), 'gene set')}"
         if self.table["tests"].max() <= 1:
             return f"{text}, at {self.threshold}."
-        return f"{text} for some pair of distances, and in {every:,} for every pair, at {self.threshold}."
+        text += f" for some pair of distances, and in {every:,} for every pair"
+        return f"{text}, at {self.threshold}."
 
     def halves(self, **options: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The tables of two random halves of the cohort."""

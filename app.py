@@ -1,0 +1,53 @@
+"""The dashboard: its navigation, and the frame around every page."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+
+from dependence import InputError
+from dependence.examples import HOME
+from dependence.warmup import warm_up
+from pages.parts import frame, show
+
+PAGES = {
+    "start": "home",
+    "data": "table",
+    "screen": "filter_alt",
+    "gene": "scatter_plot",
+    "gallery": "grid_view",
+    "blocks": "compare",
+    "pathways": "hub",
+    "learn": "school",
+}
+
+
+def main() -> None:
+    icon = str(HOME / "assets" / "icon.svg")
+    pages = [
+        st.Page(f"pages/{name}.py", title=name.capitalize(), icon=f":material/{symbol}:")
+        for name, symbol in PAGES.items()
+    ]
+    page = st.navigation(pages, position="top")
+    st.set_page_config(f"{page.title} · Dependence", icon, layout="wide")
+    st.logo(icon)
+    frame.draw()
+    page.run()
+
+
+@asynccontextmanager
+async def compile_kernels(_: st.App) -> AsyncIterator[None]:
+    threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
+    yield
+
+
+def explain(error: Exception) -> bool:
+    """Bad input gets its message and no traceback."""
+    if isinstance(error, InputError):
+        show.problem(error)
+    return isinstance(error, InputError)
+
+
+# With a function as the entry point, a deep link after a restart still passes through `main`.
+app = st.App(main, lifespan=compile_kernels, on_script_error=explain)

@@ -1,0 +1,94 @@
+"""A finished screen: its methods side by side, and the run on a shuffled target."""
+
+from typing import Any
+
+import streamlit as st
+
+from dependence.data.wording import listed
+from dependence.methods.table import METHODS
+from dependence.plots import screen
+from dependence.plots.style import method_label
+from dependence.studies.analysis import Analysis
+from dependence.studies.comparison import MethodComparison
+from pages.parts import screen_results, show
+from pages.parts.workspace import Workspace
+
+_WIDTHS = [3, 2, 2, 2]
+
+
+def methods(workspace: Workspace, compared: MethodComparison) -> None:
+    left, right = st.columns([9, 11], gap="large")
+    with left:
+        _counts(compared)
+    with right:
+        if len(compared.decisive) > 1 and len(compared.overlaps):
+            st.markdown("**Which methods found the same genes**")
+            show.chart(screen.upset(compared.overlaps), "Overlaps")
+        else:
+            st.info("With two or more methods that find something, their overlaps appear here.")
+    left, right = st.columns([11, 9], gap="medium")
+    with right:
+        screen_results.preview()
+    with left:
+        runs = list(compared.analysis.screen.runs)
+        with st.container(horizontal=True):
+            upward = st.selectbox("Plot this method", runs, format_func=method_label)
+            across = st.selectbox("against this one", runs, len(runs) - 1, format_func=method_label)
+        screen_results.evidence(workspace, compared, upward, across, "any two", 460)
+
+
+def _open_genes(kind: str, method: str) -> None:
+    chosen = screen_results.filter_name(kind, method)
+    st.session_state.update({"show": chosen, "search": "", "pattern": None, "screen view": "Genes"})
+
+
+def _counts(compared: MethodComparison) -> None:
+    with st.container(gap="xsmall"):
+        for column, title in zip(
+            st.columns(_WIDTHS), ("Method", "Found", "Only by it", "Time"), strict=True
+        ):
+            column.markdown(f"**{title}**")
+        for name, row in compared.summary.iterrows():
+            label, found, only, time = st.columns(_WIDTHS, vertical_alignment="center")
+            label.markdown(METHODS[name].label + " :gray[(textbook p)]" * METHODS[name].textbook)
+            time.markdown(f"{row['seconds']:.2f} s")
+            cells = [(found, "found"), (only, "only")]
+            if row["undecided"] and not row["found"]:
+                cells = [(found, "undecided")]
+            for column, kind in cells:
+                text = f"{row[kind]:,}" + " undecided" * (kind == "undecided")
+                look: dict[str, Any] = {"width": "stretch", "disabled": not row[kind]}
+                column.button(
+                    text, f"{kind} {name}", on_click=_open_genes, args=(kind, name), **look
+                )
+    st.caption("Click a count to see its genes.")
+
+
+def shuffled(workspace: Workspace, compared: MethodComparison) -> None:
+    false_hits, whole = compared.false_hits(), workspace.analysis
+    assert whole is not None
+
+    def work(**where: Any) -> Analysis:
+        return whole.with_shuffled(**where)
+
+    if false_hits:
+        counts = listed(
+            f"{METHODS[name].label} finds {count:,}" for name, count in false_hits.items()
+        )
+        st.markdown(f"With the target shuffled, every hit is false. **{counts}.**")
+    else:
+        st.markdown(
+            "Can these p-values be trusted on your data? Shuffle the target, so that nothing "
+            "depends on it, and run the same screen. A sound method then finds next to nothing."
+        )
+    runs = compared.analysis.screen.runs
+    if any(run.is_complete and name not in false_hits for name, run in runs.items()):
+        job = ("Screening against a shuffled target", "analysis", work)
+        look: dict[str, Any] = {"type": "primary", "disabled": workspace.job is not None}
+        st.button("Run with the target shuffled", on_click=workspace.start, args=job, **look)
+    if false_hits:
+        show.chart(screen.qq(compared), "Real and shuffled p-values")
+        st.caption(
+            "Shuffled p-values (dots) should follow the dashed line. Genes that move together "
+            "make them wander from it together, so try another seed before you worry."
+        )

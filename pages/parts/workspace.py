@@ -1,0 +1,195 @@
+"""Everything that one browser tab holds. It is the only entry in Streamlit's session state that
+is not a widget's."""
+
+import os
+import secrets
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from dependence import launcher
+from dependence.data import Loaded, Source
+from dependence.data.blocks import Blocks, PathwayInputs
+from dependence.data.names import Finder
+from dependence.studies.analysis import Analysis, Design, Prepared
+from dependence.studies.comparison import MethodComparison
+from dependence.studies.screen import BONFERRONI, DEFAULT_METHODS
+from dependence.studies.thresholds import Threshold
+from dependence.studies.two_blocks import BlockDesign, PathwayStudy
+from pages.parts.jobs import Job
+
+Value = TypeVar("Value")
+
+_REMEMBERED = 100
+
+
+@dataclass(frozen=True)
+class Files:
+    """A matrix's files, its sheets, and the guesses that were overridden."""
+
+    matrix: tuple[Source, ...] = ()
+    sheets: tuple[Source, ...] = ()
+    overrides: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Workspace:
+    token: str = field(default_factory=secrets.token_urlsafe)
+    scheduler: str = ""
+    job: Job | None = None
+    problem: str | None = None  # why the last job failed
+
+    files: Files = field(default_factory=Files)  # those behind `data`
+    waiting: Files = field(default_factory=Files)  # those that could not be loaded yet
+    load_problem: str | None = None
+    unedited: Loaded | None = None
+    data: Loaded | None = None
+    design: Design = field(default_factory=lambda: Design(""))
+    methods: tuple[str, ...] = DEFAULT_METHODS
+    params: dict[str, dict[str, Any]] = field(default_factory=dict)
+    threshold: Threshold = BONFERRONI
+    analysis: Analysis | None = None
+    gene: str | None = None
+    selection: tuple[str, ...] = ()
+    gallery: str = ""
+
+    uploads: dict[str, tuple[Source, ...]] = field(default_factory=dict)  # by uploader
+    blocks: Blocks | None = None
+    block_design: BlockDesign = field(default_factory=BlockDesign)
+    pathway_inputs: PathwayInputs | None = None
+    pathway_design: BlockDesign = field(default_factory=BlockDesign)
+    study: PathwayStudy | None = None
+    gene_set: str | None = None
+    cohorts: tuple[pd.DataFrame | None, pd.DataFrame | None] = (None, None)
+    power: tuple[str, pd.DataFrame] | None = None
+
+    _latest: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    _recent: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict)
+
+    def latest(self, slot: str, key: Any, compute: Callable[[], Value]) -> Value:
+        """For large things: keep the last one of each kind, for as long as its key holds."""
+        kept = self._latest.get(slot)
+        if kept is None or kept[0] != key:
+            kept = self._latest[slot] = (key, compute())
+        return kept[1]
+
+    def recent(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """For small things about the current data: keep the last hundred."""
+        recent = self._recent  # new data bring a new store, even while this computes
+        if (value := recent.get(key, recent)) is recent:
+            value = recent[key] = compute()
+        if len(recent) > _REMEMBERED:
+            recent.popitem(last=False)
+        return value
+
+    def remembers(self, key: Hashable) -> bool:
+        return key in self._recent
+
+    def copy(self) -> "Workspace":
+        fresh: dict[str, Any] = {"_latest": {}, "_recent": OrderedDict()}
+        own: dict[str, Any] = {name: dict(getattr(self, name)) for name in ("params", "uploads")}
+        return replace(self, token=secrets.token_urlsafe(), **own, **fresh)
+
+    def load(self, data: Loaded, files: Files | None = None, design: Design | None = None) -> None:
+        """New data, which start afresh."""
+        self.unedited, self.files = data, files or Files()
+        self.waiting, self.load_problem = Files(), None
+        self.design = design or Design("", seed=self.design.seed)
+        self.change(data)
+
+    def change(self, data: Loaded) -> None:
+        """Other or edited data. A result never outlives the data that it came from."""
+        self.stop("analysis")
+        self.data, self.analysis, self.selection = data, None, ()
+        self._latest, self._recent = {}, OrderedDict()
+        features, design = data.dataset.matrix.index, self.design
+        self.gene = self.gene if self.gene in features else None
+        targets = self.columns("binary") + self.columns("classes") + self.columns("numeric")
+        if design.target not in (features if design.target_is_feature else targets):
+            design = replace(design, target=next(iter(targets), ""), target_is_feature=False)
+        covariates = tuple(name for name in design.covariates if name in self.columns("numeric"))
+        strata = design.strata if design.strata in data.dataset.samples else None
+        self.design = replace(design, covariates=covariates, strata=strata)
+
+    def restore(self, analysis: Analysis) -> None:
+        self.load(analysis.prepared.data, design=analysis.prepared.design)
+        self.analysis, self.threshold = analysis, analysis.threshold
+        self.methods = tuple(analysis.screen.runs)
+        self.params = {name: dict(run.params) for name, run in analysis.screen.runs.items()}
+
+    def use_pathway_inputs(self, inputs: PathwayInputs | None, design: BlockDesign) -> None:
+        self.stop("study")
+        self.pathway_inputs, self.pathway_design, self.study = inputs, design, None
+
+    def start_pathways(self) -> None:
+        assert self.pathway_inputs is not None
+        work = partial(PathwayStudy.run, self.pathway_inputs, self.pathway_design)
+        self.start("Testing the gene sets", "study", work)
+
+    def start(self, label: str, result_field: str, work: Callable[..., Any]) -> None:
+        self.stop()
+        self.job, self.problem = Job(label, result_field, work, self.scheduler), None
+
+    def stop(self, result_field: str | None = None) -> None:
+        """Cancel the job, or only one whose result is meant for the given field."""
+        if self.job is not None and result_field in (None, self.job.field):
+            self.job.cancel.set()
+            self.job = None
+
+    def collect(self) -> None:
+        """Take the result of a job that has ended."""
+        if (job := self.job) is not None and job.wait(0):
+            self.job, self.problem = None, job.error
+            if job.result is not None:
+                setattr(self, job.field, job.result)
+
+    def columns(self, *kinds: str) -> list[str]:
+        types = self.latest("types", self.data, lambda: self.loaded.dataset.column_types)
+        return [name for name, kind in types.items() if kind in kinds]
+
+    @property
+    def loaded(self) -> Loaded:
+        assert self.data is not None
+        return self.data
+
+    @property
+    def finder(self) -> Finder:
+        return self.latest("finder", self.data, lambda: Finder(self.loaded.dataset.matrix.index))
+
+    @property
+    def is_screened(self) -> bool:
+        """Whether the screen on hand was made with the current settings."""
+        return self.analysis is not None and self.analysis.prepared.design == self.design
+
+    def prepared(self) -> Prepared:
+        if self.analysis is not None and self.is_screened:
+            return self.analysis.prepared
+        data, design = self.loaded, self.design
+        return self.latest("prepared", (data, design), lambda: Prepared.of(data, design))
+
+    def compared(self) -> MethodComparison:
+        """The screen on hand, cut to the chosen methods and judged at the chosen threshold."""
+        analysis = self.analysis
+        assert analysis is not None
+        runs = analysis.screen.runs
+        shown = [name for name in self.methods if name in runs] or list(runs)
+        key = (analysis, shown, self.threshold)
+        return self.latest(
+            "compared", key, lambda: MethodComparison(analysis.keeping(shown).at(key[2]))
+        )
+
+
+def current() -> Workspace:
+    if "workspace" not in st.session_state:
+        scheduler = launcher.given.get("scheduler") or os.environ.get("DEPENDENCE_SCHEDULER", "")
+        st.session_state.workspace = fresh = Workspace(scheduler=scheduler)
+        if "data" in launcher.given:
+            matrix, sheets = launcher.given["sources"]
+            overrides = dict(launcher.given["data"].recipe.options)
+            fresh.load(launcher.given["data"], Files(tuple(matrix), tuple(sheets or ()), overrides))
+    return st.session_state.workspace

@@ -1,0 +1,48 @@
+"""Test every gene against a target."""
+
+from functools import partial
+
+import streamlit as st
+
+from pages.parts import pickers, screen_checks, screen_results, screening, show
+from pages.parts.workspace import current
+
+workspace = current()
+pickers.needs_data(workspace)
+with st.container():
+    screening.controls(workspace)
+if workspace.analysis is None:
+    if workspace.job is None:
+        st.info("Choose a target and press **Run screen**. The defaults suit most data.")
+    st.stop()
+
+compared = workspace.compared()
+analysis = compared.analysis
+with st.container(gap="xsmall"):
+    if not workspace.is_screened and workspace.job is None:
+        st.warning(
+            "The settings have changed. What follows is the earlier screen, until you run again."
+        )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(gap=None):
+            show.headline(compared.headline())
+            caveats = compared.summary["caveat"].drop(
+                compared.lead if compared.lead not in compared.decisive else []
+            )
+            show.small(f"{analysis.screen.samples:,} samples.", *analysis.prepared.notes, *caveats)
+        pickers.threshold("screen", workspace.threshold, partial(setattr, workspace, "threshold"))
+
+views = ["Genes", "Compare methods", "Check by shuffling", "Save"]
+genes, methods, shuffled, save = st.tabs(views, key="screen view", on_change="rerun")
+if genes.open:
+    with genes:
+        screen_results.draw(workspace, compared)
+if methods.open:
+    with methods:
+        screen_checks.methods(workspace, compared)
+if shuffled.open:
+    with shuffled:
+        screen_checks.shuffled(workspace, compared)
+if save.open:
+    with save:
+        show.keepsakes(analysis, "screen")
