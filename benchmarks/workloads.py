@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from dependence.simulate.cohort import kidney_cohort
 
@@ -30,3 +31,70 @@ def workload(
     if target_kind == "numeric":
         return matrix, 3.0 * (group == "tumour") + rng.standard_normal(samples)
     return matrix, group
+
+
+def confounded(
+    genes: int, samples: int, planted: int, cause: str
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A batch drives the group and the genes' mean and spread, or an age their mean. Only the first
+    `planted` genes depend on the group itself."""
+    rng = np.random.default_rng(2)
+    batch, age = rng.integers(3, size=samples), rng.standard_normal(samples)
+    group = rng.random(samples) < expit(1.5 * (batch - 1.0 if cause == "batch" else age))
+    values = rng.standard_normal((genes, samples))
+    values[:planted] += 2.5 * group
+    if cause == "batch":
+        values = values * 1.8**batch + 4 * rng.standard_normal((genes, 3))[:, batch]
+    else:
+        values += rng.uniform(1, 3, (genes, 1)) * age
+    return pd.DataFrame(values), pd.DataFrame({"group": group, "batch": batch, "age": age})
+
+
+def patterned(
+    genes: int, samples: int, kind: str, rng: np.random.Generator
+) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
+    """Genes of known pattern, with sizes, shares and phases drawn at random; and those patterns."""
+    noise, size = rng.standard_normal((genes, samples)), rng.uniform(1, 3, (genes, 1))
+    if kind == "binary":
+        y = (rng.random(samples) < rng.uniform(0.35, 0.65)) * 1.0
+        sides = np.where(rng.random((genes, samples)) < rng.uniform(0.35, 0.65, (genes, 1)), 1, -1)
+        shapes = {
+            "higher": noise + size * y,
+            "lower": noise - size * y,
+            "more variable": noise * (1 + 1.5 * size) ** y,
+            "less variable": noise / (1 + 1.5 * size) ** y,
+            "two modes": noise + (1 + size) * sides * y,
+        }
+    else:
+        y, sign = rng.uniform(-1, 1, samples), rng.choice([-1, 1], (genes, 1))
+        bend, turn = rng.uniform(0.3, 1.5, (genes, 1)), rng.uniform(-0.2, 0.2, (genes, 1))
+        waves, phase = rng.uniform(1.5, 3.5, (genes, 1)), rng.uniform(0, 2 * np.pi, (genes, 1))
+        shapes = {
+            "rising": noise + size * np.sinh(bend * y) / bend,
+            "falling": noise - size * np.tanh(bend * y) / bend,
+            "U or hump": noise + 2 * sign * size * (y - turn) ** 2,
+            "oscillating": noise + size * np.sin(waves * np.pi * y + phase),
+        }
+    truth = rng.integers(len(shapes), size=genes)
+    values = np.array(list(shapes.values()))[truth, np.arange(genes)]
+    return pd.DataFrame(values), pd.Series(y), pd.Series(np.array(list(shapes))[truth])
+
+
+def pathway_workload(
+    sets: int, samples: int, largest: int = 200, associated: float = 0.1
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, dict[str, list[str]]]:
+    """Sets of 5 to `largest` genes, with a SNP for each. In a share of them, SNPs shift genes."""
+    rng = np.random.default_rng(3)
+    sizes = rng.integers(5, largest + 1, sets)
+    owner = np.repeat(np.arange(sets), sizes)
+    genotypes = rng.binomial(2, rng.uniform(0.1, 0.5, (len(owner), 1)), (len(owner), samples))
+    effects = (rng.random(sets) < associated) * rng.uniform(0.05, 0.4, sets)
+    expression = 8 + rng.standard_normal(genotypes.shape) + effects[owner, None] * genotypes
+    genes, snps = (np.char.add(prefix, np.arange(len(owner)).astype(str)) for prefix in ("G", "rs"))
+    ids = [f"S{number}" for number in range(samples)]
+    return (
+        pd.DataFrame(genotypes * 1.0, snps, ids),
+        pd.DataFrame(expression, genes, ids),
+        pd.DataFrame({"snp": snps, "gene": genes}),
+        {f"set {number}": genes[owner == number].tolist() for number in range(sets)},
+    )

@@ -56,16 +56,18 @@ def geuvadis() -> PathwayInputs:
     """Genotypes and expression of 358 people on chromosome 22, with Gene Ontology sets."""
     names = "genotypes.tsv.gz expression.tsv.gz gene_sets.gmt snp_to_gene.tsv samples.tsv"
     inputs = PathwayInputs.read(*(_FOLDER / "geuvadis" / name for name in names.split()))
-    return replace(inputs, example=True)
+    return replace(
+        inputs, blocks=replace(inputs.blocks, names=("genotypes", "expression")), example=True
+    )
 
 
-def geuvadis_blocks(gene_set: str = "GLYCOSYL") -> Blocks:
-    """The SNPs and the genes of the first GEUVADIS set whose name holds this word."""
+def geuvadis_blocks() -> Blocks:
+    """The SNPs and the genes of one GEUVADIS set."""
     inputs = geuvadis()
     assert inputs.snp_map is not None
-    name = next(name for name in inputs.gene_sets if gene_set.casefold() in name.casefold())
+    name = "glycosyl compound metabolic process"
     genes, (genotypes, expression) = inputs.gene_sets[name], inputs.blocks.matrices
     snps = inputs.snp_map.loc[inputs.snp_map["gene"].isin(genes), "snp"]
     matrices = genotypes[genotypes.index.isin(snps)], expression[expression.index.isin(genes)]
     note = f"{len(matrices[0])} SNPs and {len(matrices[1])} genes of “{name}”. {GEUVADIS_CREDIT}."
-    return Blocks(matrices, ("SNPs", "Genes"), inputs.blocks.samples, (note,))
+    return Blocks(matrices, ("genotype", "expression"), inputs.blocks.samples, (note,))

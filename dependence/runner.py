@@ -1,5 +1,6 @@
 """Run many pieces of work on an executor, with progress and cancelling."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +19,8 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 Progress = Callable[[float], None]
 
+_MEMORY_FOR_WORK = 1.8e9
+
 
 @dataclass(frozen=True)
 class Runner:
@@ -28,6 +31,11 @@ class Runner:
     progress: Progress | None = None
     cancel: threading.Event | None = None
     span: tuple[float, float] = (0.0, 1.0)
+    most_at_once: float = math.inf
+
+    def holding(self, bytes_each: float) -> "Runner":
+        """The same runner, for work that holds so much memory that few pieces may run at once."""
+        return replace(self, most_at_once=max(1, _MEMORY_FOR_WORK // bytes_each))
 
     def part(self, start: float, end: float) -> "Runner":
         """The same runner, reporting into a share of this one's progress."""
@@ -68,7 +76,8 @@ class Runner:
         try:
             while True:
                 # A short queue bounds both memory and the wait after Cancel.
-                for index, item in islice(waiting, 3 * self.workers - len(running)):
+                room = int(min(3 * self.workers, self.most_at_once)) - len(running)
+                for index, item in islice(waiting, room):
                     running[self.executor.submit(work, item)] = index
                 if not running:
                     return

@@ -22,5 +22,5 @@ def warm_up() -> None:
             if kind in method.targets:
                 dep.screen(matrix, target, methods={name: few}, workers=1)
     dep.screen(matrix, groups, methods="bnnpt", strata=np.arange(40) % 2, workers=1)
-    dep.grv(dep.distance(matrix.T, "nmi"), dep.distance(matrix.T, "euclidean"))
+    dep.grv(dep.distance(matrix.iloc[1:].T, "nmi"), dep.distance(matrix.T, "euclidean"))
     dep.compare_cohorts(*[numbers.to_frame("p")] * 2, permutations=19)

@@ -37,7 +37,10 @@ def read() -> None:
 
 
 def use_example() -> None:
-    workspace.blocks, workspace.block_design = geuvadis_blocks(), BlockDesign()
+    workspace.blocks, workspace.block_design = (
+        geuvadis_blocks(),
+        BlockDesign((None, ("mahalanobis",))),
+    )
     workspace.uploads = {slot: own for slot, own in workspace.uploads.items() if slot not in SLOTS}
 
 
@@ -103,9 +106,8 @@ for column, (name, test) in zip(st.columns(2, border=True), tests.items(), stric
     with column:
         found, label = results[name], "GRV" if name == "grv" else "Mantel's r"
         block_views.result_line(name, found)
-        curve = (
-            f" Pearson III gives {pvalue_text(found.null.pearson3_pvalue)}." if found.null else ""
-        )
+        rough = found.null.pearson3_pvalue if found.null else found.pvalue
+        curve = f" Pearson III gives {pvalue_text(rough)}." * (rough != found.pvalue)
         show.small(f"How p was obtained: {found.pvalue_source}.{curve}")
         picture = workspace.latest(f"{name} picture", test, test.picture)
         views = ["Null", "Its tail, on a log scale"][: 1 + picture.has_moments]

@@ -27,7 +27,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         st.switch_page("pages/screen.py")
 understood, groups = st.columns([3, 2], gap="large")
 with understood:
-    show.notes(dataset.notes)
+    show.notes(dataset.notes[1:] or dataset.notes)  # the first gives the size, as the heading does
     for where, ids in (
         ("measurements", dataset.unmatched_in_matrix),
         ("sheet", dataset.unmatched_in_sheet),
@@ -46,7 +46,7 @@ glance, preview, editing, guesses = st.tabs(names, key="data view", on_change="r
 if glance.open:
     with glance:
         with st.container(horizontal=True):
-            with st.container(width=420):
+            with st.container(width=220):
                 pickers.transform("design")
             column = st.selectbox(
                 "Colour by", workspace.columns("binary", "classes", "numeric"), width=220

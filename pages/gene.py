@@ -64,12 +64,14 @@ pickers.needs_target(workspace)
 prepared = workspace.prepared()
 hits = workspace.compared().found if workspace.is_screened else prepared.matrix.index[:0]
 steps = hits if len(hits) else prepared.matrix.index
+first = workspace.compared().showpiece if workspace.is_screened else steps[0]
 name = (
     workspace.gene
     if workspace.gene in prepared.matrix.index or workspace.gene in numbers
-    else steps[0]
+    else first
 )
 assert name is not None
+workspace.gene = name
 gene, place = Gene.of(prepared, name), steps.get_loc(name) if name in steps else -1
 with st.container(horizontal=True, vertical_alignment="center"):
     st.header(show.plain(name), anchor=False)

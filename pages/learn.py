@@ -30,7 +30,7 @@ def playground() -> None:
         frequency = st.slider(
             "Frequency", 1, 8, 2, key="frequency", disabled=not SHAPES[shape].oscillates, **LINKED
         )
-        seed = st.number_input("Data set", 1, 9999, key="draw", width=130, required=True, **LINKED)
+        seed = st.number_input("Data set", 1, 9999, key="draw", width=130, **LINKED)
     gene = simulated_gene(Scenario(shape, samples, noise, frequency), seed)
     left, right = st.columns(2, gap="medium")
     with left:
@@ -58,7 +58,7 @@ if how.open:
                 key="lesson",
                 **LINKED,
             )
-            seed = st.number_input("Simulated data set", 1, 9999, width=160, required=True)
+            seed = st.number_input("Simulated data set", 1, 9999, width=160)
         lessons.LESSONS[lesson](seed)
 if lab.open:
     with lab:

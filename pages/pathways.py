@@ -44,7 +44,9 @@ def choose(block: int, names: list[str]) -> None:
     workspace.pathway_design = replace(workspace.pathway_design, distances=chosen)
 
 
-def resize(sizes: tuple[int, int]) -> None:
+def resize(end: int, size: int) -> None:
+    smallest, largest = workspace.pathway_design.sizes
+    sizes = (smallest, size) if end else (size, largest)
     workspace.pathway_design = replace(workspace.pathway_design, sizes=sizes)
 
 
@@ -78,14 +80,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     if inputs is not None:
         with st.popover("Advanced", icon=":material/tune:"):
             about = "Sets with fewer or more features than this, in either block, are dropped."
-            steps = sorted({1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 5000, *design.sizes})
-            st.select_slider(
-                "Size of a set",
-                steps,
-                design.sizes,
-                help=about,
-                **pickers.bound("sizes", design.sizes, resize),
-            )
+            for end, label in enumerate(("Smallest set", "Largest set")):
+                size = pickers.bound(label, design.sizes[end], partial(resize, end))
+                st.number_input(label, 1, 100_000, help=about, **size)
             pickers.adjustments("pathway_design", inputs.blocks.samples)
         is_needless = workspace.job is not None or (study is not None and study.design == design)
         st.button(

@@ -55,7 +55,7 @@ with links:
         ("pathways", "**Test pathways.** Load genotypes, expression and gene sets."),
         ("learn", "**Teach or learn.** No data needed."),
     ):
-        st.page_link(f"pages/{page}.py", label=label)
+        st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
     st.caption("Your data stay on this computer." if not workspace.scheduler else "")
 
 

@@ -17,6 +17,12 @@ def pvalue_text(pvalue: float) -> str:
     return f"{pvalue:.1e}" if pvalue < 0.001 else f"{pvalue:.2g}"
 
 
+def statistic_text(value: float) -> str:
+    return (
+        f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.{5 if abs(value) > 1 else 3}g}"
+    )
+
+
 def duration_text(seconds: float) -> str:
     for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
         if seconds >= 1.5 * size:

@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass
 
-from dependence.methods.adjacency import adjacency_form, adjacency_shape, squared_steps
+from dependence.compiled import Floats
+from dependence.methods.adjacency import (
+    adjacency_form,
+    adjacency_shape,
+    smooth_depth,
+    squared_steps,
+)
 from dependence.methods.batch import Batch, Ordered
 from dependence.methods.method import (
     ANY_TARGET,
@@ -25,6 +31,9 @@ class Canova(Quadratic):
 
     def problem(self, row: Ordered, batch: Batch) -> Problem:
         return Problem(adjacency_form(row, self.k), product_form(row, batch.classes))
+
+    def smooth_to(self, rows: Ordered, batch: Batch) -> Floats:
+        return smooth_depth(rows, batch.y(), batch.kind) * (self.k == 2)
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
         steps = squared_steps(rows.x_group, rows.pairings(), rows.n, batch.classes, self.k)

@@ -57,15 +57,22 @@ class Quadratic(ABC):
     def bounds(self, rows: Ordered) -> Floats:
         return rows.bounds()
 
+    def smooth_to(self, rows: Ordered, batch: Batch) -> Floats:
+        """For each feature: a depth, −log p, down to which Pearson III is known to hold."""
+        return np.zeros(len(rows.n))
+
     def run(self, batch: Batch, runner: Runner) -> Outcome:
         measuring, refining = runner.parts([3, 1])
         cost = self.cost if batch.strata is None else self.cost + _COST_WITH_STRATA
-        tests, scale = batch.in_chunks(self.summarise, measuring, cost)
+        if cost > 1:  # each feature's matrices are built
+            measuring = measuring.holding(3 * 8 * batch.n**2)
+        tests, scale, smooth_to = batch.in_chunks(self._survey, measuring, cost)
         engine = Engine(
             tests,
             lambda row: partial(self.build, batch.take([row])),
             batch.seed,
             lattice=self.lattice,
+            smooth_to=smooth_to,
             alone=batch.alone,
             focus=batch.focus,
         )
@@ -76,6 +83,9 @@ class Quadratic(ABC):
         return self._restricted(batch.ordered().only(0), batch)
 
     def summarise(self, batch: Batch) -> tuple[Tests, Scale]:
+        return self._survey(batch)[:2]
+
+    def _survey(self, batch: Batch) -> tuple[Tests, Scale, Floats]:
         rows = batch.ordered()
         if batch.strata is None:
             measured, (log_least, log_tables) = self.measure(rows, batch), self.bounds(rows)
@@ -84,7 +94,7 @@ class Quadratic(ABC):
             log_tables = np.full(len(batch), np.inf)
         values, a, b, _ = measured
         tests = Tests(values[0], values[1:], a, b, log_least, log_tables, rows.key)
-        return tests, self.scale(measured)
+        return tests, self.scale(measured), self.smooth_to(rows, batch) * (batch.strata is None)
 
     def _restricted(self, row: Ordered, batch: Batch) -> Problem:
         problem = self.problem(row, batch)

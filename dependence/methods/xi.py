@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from dependence.compiled import Floats, Integers, kernel
-from dependence.methods.adjacency import adjacency_form, adjacency_shape
+from dependence.methods.adjacency import adjacency_form, adjacency_shape, smooth_depth
 from dependence.methods.batch import Batch, Ordered
 from dependence.methods.distance_sums import closeness_form, closeness_shape
 from dependence.methods.method import (
@@ -38,6 +39,10 @@ class Xi(Quadratic):
             factor = np.array([[0.0], [np.sqrt(2 * (levels[1] - levels[0]))]])
             return Problem(adjacency_form(row, 2), LowRank(groups, factor))
         return Problem(adjacency_form(row, 2), closeness_form(groups, levels))
+
+    def smooth_to(self, rows: Ordered, batch: Batch) -> Floats:
+        ranked = pd.DataFrame(batch.y()).rank(axis=1, method="max").to_numpy()
+        return smooth_depth(rows, ranked, batch.kind)
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
         values, rising = _steps(rows.x_group, rows.y_group, rows.n)

@@ -18,6 +18,12 @@ def _as_gamma(z: Floats, skewness: Floats) -> tuple[Floats, Floats]:
     return shape, np.maximum(shape + 2 * z / skewness, 0.0)
 
 
+def rate(z: Floats, skewness: float) -> Floats:
+    """The leading term of −log `tail` for positive skewness. It never underflows."""
+    scaled = np.maximum(z, 0.0) * skewness / 2
+    return 4 / skewness**2 * (scaled - np.log1p(scaled))
+
+
 def tail(z: Floats, skewness: Floats) -> Floats:
     """The chance of z or more. Each tail is taken directly, so small values keep their digits."""
     shape, point = _as_gamma(z, skewness)

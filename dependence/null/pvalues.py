@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,9 @@ _HANDFUL, _FEW, _FEW_ALONE = math.log(3e3), math.log(2e5), math.log(3e6)
 _ALONE = Effort(0.09, 0.003, careful_to=40.0, walkers=3.0, fewest_climbs=4, most_climbs=12)
 _NEAR = Effort(0.17, 0.007, careful_to=DECISIVE_DEPTH, walkers=1.0, fewest_climbs=4, most_climbs=40)
 _FAR = Effort(np.inf, 0.0, careful_to=12.0, walkers=0.6, fewest_climbs=1, most_climbs=1)
+
+# In a screen, a null is worth listing below this p-value; above it, a shared curve will do.
+_WORTH_LISTING = 0.1
 
 _FOCUS_WIDTH = math.log(4)
 _PERMUTATIONS_PER_BLOCK = 128
@@ -67,6 +70,7 @@ class Engine:
     builder: Callable[[int], Build]
     seed: int
     lattice: bool = False  # whether T moves in whole steps, which no smooth curve follows
+    smooth_to: Floats | float = 0.0  # a depth, −log p, down to which Pearson III is known to hold
     alone: bool = False  # whether to spend what one test deserves, rather than one of thousands
     focus: float | None = None  # if set, only whether p is below this level needs to be right
 
@@ -80,11 +84,14 @@ class Engine:
         found.source[~varies] = sources.CONSTANT
         if permutations is None:
             doubtful = found.pvalue < np.where(self._lumpy(), _LUMPY_DOWN_TO, _SMOOTH_DOWN_TO)
+            doubtful &= -np.log(found.pvalue) > self.smooth_to
             if self.focus is not None:
                 doubtful &= np.abs(np.log(found.pvalue / self.focus)) < _FOCUS_WIDTH
             few = tests.log_tables <= (_FEW_ALONE if self.alone else _FEW)
+            few &= self.alone | (found.pvalue < _WORTH_LISTING)
             listed = varies & ((tests.log_tables <= _HANDFUL) | (doubtful & few))
             sampled = varies & doubtful & ~listed
+            runner = runner.holding(3 * 8 * tests.a.n.max() ** 2)
             listing, sampling = runner.parts([listed.sum() + 1.0, sampled.sum() + 1.0])
             self._list(np.flatnonzero(listed), found, listing)
             self._sample(np.flatnonzero(sampled), found, sampling)
@@ -98,15 +105,25 @@ class Engine:
         return (lumps > _MOST_SKEWNESS_FROM_LUMPS) | (a.n < 20) | self.lattice
 
     def _list(self, which: Integers, found: Pvalues, runner: Runner) -> None:
-        slack, log_tables = self.tests.slack(), self.tests.log_tables
-        jobs = [partial(_exact_tail, self.builder(i), log_tables[i], slack[i]) for i in which]
-        found.pvalue[which] = runner.run(jobs, together=16)
-        found.source[which] = sources.EXACT
+        tests, null = self.tests, moments(self.tests.a, self.tests.b)
+        z, sd, slack = null.standardise(tests.observed), np.sqrt(null.variance), tests.slack()
+        parties, jobs = self._likeness.twins(which), []
+        for party in parties:
+            i = party[0]
+            offsets = (z[party] - z[i]) * sd[i] - slack[i]
+            jobs.append(partial(_exact_tails, self.builder(i), tests.log_tables[i], offsets))
+        for party, pvalues in zip(parties, runner.run(jobs, together=16), strict=True):
+            found.pvalue[party], found.source[party] = pvalues, sources.EXACT
+
+    @cached_property
+    def _likeness(self) -> Likeness:
+        tests = self.tests
+        return Likeness.of(tests.a, tests.b, moments(tests.a, tests.b), tests.observed, tests.ends)
 
     def _sample(self, waiting: Integers, found: Pvalues, runner: Runner) -> None:
         """Sample leaders' tails. A test that its leader did not fit goes into the next round."""
         tests, null = self.tests, moments(self.tests.a, self.tests.b)
-        likeness = Likeness.of(tests.a, tests.b, null, tests.observed, tests.ends)
+        likeness = self._likeness
         z, sd, slack = null.standardise(tests.observed), np.sqrt(null.variance), tests.slack()
         # Pearson III overstates the depth, so it calls a test far only by a wide margin.
         depth = np.minimum(-np.log(found.pvalue), -tests.log_least)
@@ -128,14 +145,19 @@ class Engine:
                 # A lone test is sampled in two halves, to use a second core.
                 for half in range(1 + self.alone):
                     seed = (self.seed, int(tests.key[i]), half)
-                    jobs.append(partial(_tails, self.builder(i), offsets, slack[i], effort, seed))
+                    task = (z[i], sd[i], likeness.skewness[i]), offsets, slack[i], effort, seed
+                    jobs.append(partial(_tails, self.builder(i), *task))
             answers = now.run(jobs)
             if self.alone:
-                answers = [np.logaddexp(*answers) - math.log(2)]
+                answers = [
+                    (np.logaddexp(answers[0][0], answers[1][0]) - math.log(2), answers[0][1])
+                ]
             again = []
-            for party, doubt, (log_p, above, below) in zip(parties, doubts, answers, strict=True):
+            for party, doubt, (tails, beyond) in zip(parties, doubts, answers, strict=True):
+                log_p, above, below = tails
                 found.pvalue[party] = np.exp(log_p)
                 found.source[party] = np.where(doubt > 0, sources.SHARED, sources.SAMPLED)
+                found.source[party[beyond]] = sources.EXTENDED
                 depth[party] = np.minimum(-log_p, -tests.log_least[party])
                 error = (above - below) / 2
                 too_light = ~near[party] & (depth[party] < DECISIVE_DEPTH + 3)
@@ -173,19 +195,42 @@ def _observed(terms: Terms) -> float:
     return evaluate(terms, identity(len(terms.b_groups)))[0]
 
 
-def _exact_tail(build: Build, log_tables: float, slack: float) -> float:
+def _exact_tails(build: Build, log_tables: float, offsets: Floats) -> Floats:
+    """P(T ≥ observed + offset)."""
     values, chances, observed = enumeration.distribution(build(), log_tables)
-    reaching = values >= observed - slack
-    return 1.0 if reaching.all() else float(chances[reaching].sum())
+    order = np.argsort(offsets)
+    passed = np.searchsorted(observed + offsets[order], values, side="right")
+    shares = np.bincount(passed, chances, len(offsets) + 1)
+    tails = np.cumsum(shares[::-1])[::-1]
+    return (tails[1:] / tails[0])[np.argsort(order)]
 
 
 def _tails(
-    build: Build, offsets: Floats, slack: float, effort: Effort, seed: tuple[int, ...]
-) -> Floats:
-    """log P(T ≥ observed + offset). The first row of offsets sets how hard to try."""
-    ladder = Ladder.of(build(), slack)
-    thresholds = _observed(ladder.terms) + offsets
-    return log_tails(ladder, thresholds, effort, np.random.default_rng(seed))
+    build: Build,
+    standard: tuple[float, float, float],
+    offsets: Floats,
+    slack: float,
+    effort: Effort,
+    seed: tuple[int, ...],
+) -> tuple[Floats, Flags]:
+    """log P(T ≥ observed + offset), and which columns lay beyond the climb's reach.
+
+    `standard` holds the observed z and the null's SD and skewness. The first row of offsets sets
+    how hard to try.
+    """
+    ladder, rng = Ladder.of(build(), slack), np.random.default_rng(seed)
+    (z, sd, skewness), observed = standard, _observed(ladder.terms)
+    rates = pearson3.rate(z + offsets / sd, skewness)
+    beyond = rates[0] > ladder.reach
+    if not beyond.any():
+        return log_tails(ladder, observed + offsets, effort, rng), beyond
+    # Beyond its reach, log p goes on as a straight line in the Pearson III rate.
+    grid, anchors = np.geomspace(1.0, 1e5, 4000), ladder.reach * np.array([0.5, 1.0])
+    ends = (np.interp(anchors, pearson3.rate(grid, skewness), grid) - z) * sd
+    asked = np.hstack([np.minimum(offsets, ends[1]), np.tile(ends, (len(offsets), 1))])
+    found = log_tails(ladder, observed + asked, effort, rng)
+    slope = (found[0, -1] - found[0, -2]) / (anchors[1] - anchors[0])
+    return found[:, :-2] + slope * np.maximum(rates - anchors[1], 0.0), beyond
 
 
 def _count_reaching(

@@ -45,6 +45,13 @@ class Likeness:
         ]
         return cls(skewness, _score(null.standardise(observed), skewness), top, np.array(traits).T)
 
+    def twins(self, tests: Integers) -> list[Integers]:
+        """Split tests into parties that have the very same null, each in order of score."""
+        tests = tests[np.argsort(self.score[tests], kind="stable")]
+        party = np.unique(np.round(self.profile[tests], 9) + 0.0, axis=0, return_inverse=True)[1]
+        starts = np.cumsum(np.bincount(party))[:-1]
+        return np.split(tests[np.argsort(party, kind="stable")], starts) if len(tests) else []
+
     def gather(self, tests: Integers, radii: Floats) -> list[Integers]:
         """Split tests into parties, each with its leader first and all within their radii of it."""
         # The most exacting tests lead. Nothing in this order depends on the order of the input.

@@ -13,6 +13,7 @@ CONSTANT = "exact: every permutation gives the same value"
 EXACT = "exact: every possible arrangement of the samples was counted"
 SAMPLED = "permutations, sampled so as to reach the rare ones (multilevel splitting)"
 SHARED = "permutations sampled for a feature whose null has the same shape (multilevel splitting)"
+EXTENDED = "permutations sampled far into the tail (multilevel splitting), their curve extended"
 LEAST = "the floor: the chance of this very arrangement, the least that these samples allow"
 UNDERFLOW = "the floor: the true value is below 1e-300"
 

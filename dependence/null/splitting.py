@@ -15,6 +15,7 @@ from dependence.null.forms import Problem
 from dependence.null.walk import Terms, shuffles, swap_picks, walk
 
 _KEPT = 0.2
+_WORK = 1e9  # depth × swaps tried on a walk × samples
 _STOPS = 16  # places recorded on each walk
 _PATIENCE = 40  # walks from one level before its walkers count as trapped
 
@@ -34,6 +35,11 @@ class Ladder:
         movable = n - max(problem.a.sizes.max(), problem.b.sizes.max())
         stride = math.ceil((movable + 96) / _STOPS)
         return cls(Terms.of(problem), swap_picks(problem), stride, slack)
+
+    @property
+    def reach(self) -> float:
+        """The depth, by Pearson III, beyond which a climb would take minutes."""
+        return max(65.0, _WORK / (self.stride * _STOPS * len(self.terms.b_groups)))
 
     def climb(
         self, thresholds: Floats, walkers: int, careful_to: float, rng: np.random.Generator

@@ -79,7 +79,7 @@ def gallery(genes: Sequence[Gene], table: pd.DataFrame | None, methods: Sequence
     rows = math.ceil(len(genes) / COLUMNS)
     fixed = {"visible": False, "fixedrange": True}
     frame = {"xaxis": {"range": [-0.03, COLUMNS], **fixed}, "yaxis": {"range": [-rows, 0], **fixed}}
-    return figure(traces, 50 + 190 * rows, hoverdistance=80, **frame)
+    return figure(traces, 50 + 190 * rows, hoverdistance=80, legend_itemsizing="constant", **frame)
 
 
 def _thinned(x: Any, y: Any) -> tuple[Any, Any]:

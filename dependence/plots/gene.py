@@ -113,7 +113,7 @@ def gene_figure(gene: Gene, colour_by: pd.Series | None = None, height: int = 38
         legend = {} if colour_by is None else {"name": text(labels[code])}
         traces.append(line(grid, density(x[codes == code], grid), shade, 2, dash, **area, **legend))
     strips = labelled_axis(labels, domain=[0, 0.5], range=[len(labels) - 0.45, -0.55])
-    densities = axis("density", domain=[0.54, 1], showticklabels=False, showgrid=False)
+    densities = axis("density", domain=[0.54, 1], showticklabels=False, showgrid=False, ticks="")
     return figure(traces, height, yaxis=strips, yaxis2=densities, **frame)
 
 

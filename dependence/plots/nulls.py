@@ -4,6 +4,7 @@ import numpy as np
 from plotly.graph_objects import Figure
 
 from dependence.compiled import Floats
+from dependence.data.wording import statistic_text
 from dependence.null.picture import NullPicture
 from dependence.plots.style import BLUE, GREY, ORANGE, RED, axis, dots, faded, figure, line
 
@@ -33,7 +34,11 @@ def histogram(
         fine = np.linspace(start if low < 0 else max(start, 0), end, 200)
         heights = np.abs(np.diff(picture.pearson3_tail(fine))) * len(counted) * step / np.diff(fine)
         traces.append(line((fine[1:] + fine[:-1]) / 2, heights, ORANGE, 2.5, name="Pearson III"))
-    label, leftwards, marks = f"observed {observed:.5g}", observed < (low + high) / 2, []
+    label, leftwards, marks = (
+        f"observed {statistic_text(observed)}",
+        observed < (low + high) / 2,
+        [],
+    )
     if low - _FARTHEST_SHOWN * spread <= observed <= high + _FARTHEST_SHOWN * spread:
         start, end = min(start, observed - 0.05 * spread), max(end, observed + 0.05 * spread)
         ends = {"x0": observed, "x1": observed, "y0": 0, "y1": 1, "yref": "paper"}
@@ -42,7 +47,7 @@ def histogram(
         start, end = (start - spread / 2, end) if leftwards else (start, end + spread / 2)
         label, place = (f"← {label}", start) if leftwards else (f"{label} →", end)
     note = {"x": place, "y": 0.98, "yref": "paper", "text": label, "showarrow": False}
-    note |= {"xanchor": "left" if leftwards else "right", "font": {"color": RED}}
+    note |= {"xanchor": "left" if leftwards else "right", "font": {"color": RED}, "borderpad": 5}
     side = "smaller" if picture.small_is_evidence else "larger"
     xaxis = axis(f"{statistic} ({side} is stronger evidence)", range=[start, end])
     frame = {"xaxis": xaxis, "yaxis": axis("shuffles"), "showlegend": True}
@@ -61,5 +66,6 @@ def tail(picture: NullPicture, statistic: str, pvalue: float, height: int = 320)
         traces.append(dots([picture.observed], [pvalue], RED, 11, 1.0, name="observed"))
     else:
         traces.append(line([None], [None], GREY, 0, name="observed: off this scale"))
-    yaxis = axis("p-value", type="log", exponentformat="e")
+    decades = int(-np.log10(found.permutations.min()))
+    yaxis = axis("p-value", type="log", exponentformat="e", dtick=1 + decades // 7)
     return figure(traces, height, xaxis=axis(statistic), yaxis=yaxis)

@@ -13,6 +13,7 @@ from dependence.plots.style import (
     GREEN,
     GREY,
     ORANGE,
+    PINK,
     axis,
     broken,
     dots,
@@ -50,6 +51,9 @@ def evidence(compared: MethodComparison, upward: str, across: str, height: int =
     kinds = [("neither", GREY, ~by_y & ~by_x), ("both", GREEN, by_y & by_x)]
     kinds += [(f"only {method_label(across)}", ORANGE, by_x & ~by_y)]
     kinds += [(f"only {method_label(upward)}", BLUE, by_y & ~by_x)]
+    if (unsure := compared.undecided[[upward, across]].any(axis=1).to_numpy()).any():
+        kinds = [(label, shade, own & ~unsure) for label, shade, own in kinds]
+        kinds += [("undecided by one", PINK, unsure)]
     if upward == across:  # with one method, its statistic goes across
         x, kinds = (
             runs[across].outcome.statistic,
@@ -74,7 +78,9 @@ def evidence(compared: MethodComparison, upward: str, across: str, height: int =
     if upward == across:
         xaxis = axis(f"{method_label(across)} statistic")
     yaxis = _pvalue_axis(f"{method_label(upward)} p-value")
-    return figure(traces, height, xaxis=xaxis, yaxis=yaxis, shapes=marks)
+    return figure(
+        traces, height, xaxis=xaxis, yaxis=yaxis, shapes=marks, legend_itemsizing="constant"
+    )
 
 
 def upset(overlaps: pd.DataFrame) -> Figure:

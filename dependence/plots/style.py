@@ -84,8 +84,9 @@ def broken(pieces: Sequence[Any]) -> Floats:
 
 
 def figure(traces: Sequence[Trace], height: int = 340, **frame: Any) -> Figure:
-    legend = {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom", "itemsizing": "constant"}
+    legend = {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom"}
     margin = {"l": 10, "r": 10, "t": 30, "b": 10}
     usual = {"height": height, "margin": margin, "legend": legend, "hovermode": "closest"}
+    usual["modebar"] = {"orientation": "v"}
     # An empty template is quick to copy, and the page or the report brings its own.
     return Figure(list(traces), {"template": {"layout": {}}, **usual, **frame})

@@ -71,8 +71,7 @@ def _method_text(name: str, params: Mapping[str, Any]) -> str:
 def _screen(analysis: Analysis) -> dict[str, Any]:
     compared, prepared, runs = MethodComparison(analysis), analysis.prepared, analysis.screen.runs
     top, recipe = compared.order[:_ROWS], prepared.data.recipe
-    other = "pearson" if "pearson" in runs else list(runs)[-1]
-    figures = {"Each gene's evidence.": screen.evidence(compared, compared.lead, other)}
+    figures = {"Each gene's evidence.": screen.evidence(compared, compared.lead, compared.baseline)}
     genes = [Gene.of(prepared, name) for name in top[:_PANELS]]
     figures["The strongest genes."] = gallery.gallery(genes, analysis.table, list(runs))
     if len(compared.decisive) > 1 and len(compared.overlaps):

@@ -35,6 +35,14 @@ class MethodComparison:
         return min(runs, key=lambda name: (name not in self.decisive, METHODS[name].textbook))
 
     @cached_property
+    def baseline(self) -> str:
+        """The method to set against the lead: Pearson, if it is there."""
+        runs = self.analysis.screen.runs
+        return min(
+            runs, key=lambda name: (name == self.lead, name != "pearson", name not in self.decisive)
+        )
+
+    @cached_property
     def order(self) -> pd.Index:
         """The features, with the strongest evidence first."""
         table = self.analysis.screen.table
@@ -44,6 +52,13 @@ class MethodComparison:
     def found(self) -> pd.Index:
         """The features that some method found, in that order."""
         return self.order[self.analysis.hits.any(axis=1)[self.order]]
+
+    @cached_property
+    def showpiece(self) -> str:
+        """The feature to show first: the strongest hit with a plain pattern that Pearson misses."""
+        hits = self.analysis.hits.loc[self.order]
+        missed = hits[self.lead] & ~hits.get("pearson", hits[self.lead])
+        return str((missed & (self.analysis.patterns["pattern"] != "other")[self.order]).idxmax())
 
     def only(self, method: str) -> pd.Series:
         hits = self.analysis.hits

@@ -83,8 +83,8 @@ def draw(workspace: Workspace) -> None:
         st.markdown("**Drop weak genes**")
         with st.container(horizontal=True):
             about = "For raw counts, this is in counts per million."
-            least = st.number_input("Keep genes that reach", value=1.0, help=about, required=True)
-            share = st.number_input("in this % of samples", 0, 100, 10, required=True)
+            least = st.number_input("Keep genes that reach", value=1.0, help=about)
+            share = st.number_input("in this % of samples", 0, 100, 10)
         _button(workspace, "Drop weak genes", True, "filter_weak", minimum=least, share=share / 100)
     if workspace.design.target:
         with by_hand:

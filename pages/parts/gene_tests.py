@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dependence import InputError
-from dependence.data.wording import pvalue_text
+from dependence.data.wording import pvalue_text, statistic_text
 from dependence.methods.result import Result
 from dependence.methods.table import METHODS
 from dependence.plots import nulls
@@ -34,7 +34,7 @@ def table(workspace: Workspace, gene: Gene, methods: list[str]) -> None:
         try:
             found = result(workspace, gene, name)
             row = {
-                "Statistic": f"{method.statistic} = {found.statistic:.5g}",
+                "Statistic": f"{method.statistic} = {statistic_text(found.statistic)}",
                 "p": pvalue_text(found.pvalue),
             }
             row["By Pearson III"] = pvalue_text(found.null.pearson3_pvalue) if found.null else ""
@@ -69,11 +69,10 @@ def null_plots(workspace: Workspace, gene: Gene, methods: list[str]) -> None:
     if not drawable:
         return
     name = st.segmented_control(
-        "Null",
+        "The null of",
         drawable,
         default=drawable[0],
         required=True,
-        label_visibility="collapsed",
         format_func=lambda name: METHODS[name].label,
     )
     method, params = METHODS[name], workspace.params.get(name, {})

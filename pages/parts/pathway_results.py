@@ -21,8 +21,8 @@ _COLUMNS = {
     ),
     "q": show.PVALUE("FDR q"),
     "max_p": show.PVALUE("p, every distance", help="The largest p-value of any pair of distances."),
-    "snps": st.column_config.NumberColumn("First block"),
-    "genes": st.column_config.NumberColumn("Second block"),
+    "snps": st.column_config.NumberColumn("SNPs or features"),
+    "genes": st.column_config.NumberColumn("Genes"),
 }
 
 

@@ -22,8 +22,8 @@ _LARGEST_WHOLE = 2**53 - 1  # that a browser holds exactly
 
 def bound(key: str, value: Any, update: Callable[[Any], object]) -> dict[str, Any]:
     """The keywords that make a widget show `value`, and call `update` when it is changed."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # Set at every run: a widget in a closed popover would miss a value that is sent only once.
+    st.session_state[key] = value
     return {"key": key, "on_change": lambda: update(st.session_state[key])}
 
 
@@ -78,13 +78,13 @@ def target(workspace: Workspace) -> None:
 
 
 def transform(holder: str) -> None:
-    chosen = st.selectbox(
+    st.selectbox(
         "Transform",
         list(TRANSFORMS),
         format_func=lambda name: TRANSFORMS[name].label,
+        help="\n".join(f"- **{own.label}**: {own.help}" for own in TRANSFORMS.values()),
         **setting(holder, "transform"),
     )
-    st.caption(TRANSFORMS[chosen or "auto"].help)
 
 
 def adjustments(holder: str, samples: pd.DataFrame) -> None:
@@ -107,7 +107,7 @@ def adjustments(holder: str, samples: pd.DataFrame) -> None:
         **setting(holder, "strata"),
     )
     about = "Fixes every random draw, so that a run can be repeated."
-    st.number_input("Seed", 0, _LARGEST_WHOLE, required=True, help=about, **setting(holder, "seed"))
+    st.number_input("Seed", 0, _LARGEST_WHOLE, help=about, **setting(holder, "seed"))
 
 
 def parameter(workspace: Workspace, method: str, spec: Parameter) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from dependence.data.wording import listed
+from dependence.data.wording import duration_text, listed
 from dependence.methods.table import METHODS
 from dependence.plots import screen
 from dependence.plots.style import method_label
@@ -13,7 +13,7 @@ from dependence.studies.comparison import MethodComparison
 from pages.parts import screen_results, show
 from pages.parts.workspace import Workspace
 
-_WIDTHS = [3, 2, 2, 2]
+_WIDTHS = [6, 5, 4, 3]
 
 
 def methods(workspace: Workspace, compared: MethodComparison) -> None:
@@ -32,8 +32,12 @@ def methods(workspace: Workspace, compared: MethodComparison) -> None:
     with left:
         runs = list(compared.analysis.screen.runs)
         with st.container(horizontal=True):
-            upward = st.selectbox("Plot this method", runs, format_func=method_label)
-            across = st.selectbox("against this one", runs, len(runs) - 1, format_func=method_label)
+            upward = st.selectbox(
+                "Plot this method", runs, runs.index(compared.lead), format_func=method_label
+            )
+            across = st.selectbox(
+                "against this one", runs, runs.index(compared.baseline), format_func=method_label
+            )
         screen_results.evidence(workspace, compared, upward, across, "any two", 460)
 
 
@@ -51,7 +55,9 @@ def _counts(compared: MethodComparison) -> None:
         for name, row in compared.summary.iterrows():
             label, found, only, time = st.columns(_WIDTHS, vertical_alignment="center")
             label.markdown(METHODS[name].label + " :gray[(textbook p)]" * METHODS[name].textbook)
-            time.markdown(f"{row['seconds']:.2f} s")
+            time.markdown(
+                f"{row['seconds']:.2g} s" if row["seconds"] < 10 else duration_text(row["seconds"])
+            )
             cells = [(found, "found"), (only, "only")]
             if row["undecided"] and not row["found"]:
                 cells = [(found, "undecided")]

@@ -30,10 +30,7 @@ def draw(workspace: Workspace, compared: MethodComparison) -> None:
     with right:
         preview()
     with left:
-        runs = list(compared.analysis.screen.runs)
-        across = "pearson" if "pearson" in runs else runs[-1]
-        across = runs[0] if across == compared.lead else across
-        evidence(workspace, compared, compared.lead, across, "evidence", 300)
+        evidence(workspace, compared, compared.lead, compared.baseline, "evidence", 300)
         _table(workspace, compared)
 
 
@@ -132,7 +129,7 @@ def preview() -> None:
     workspace = current()
     compared = workspace.compared()
     analysis = compared.analysis
-    name = str(workspace.gene if workspace.gene in analysis.screen.features else compared.order[0])
+    name = str(workspace.gene if workspace.gene in analysis.screen.features else compared.showpiece)
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(show.plain(name), anchor=False)

@@ -8,6 +8,7 @@ import streamlit as st
 from dependence.data.wording import duration_text, listed
 from dependence.methods.batch import Kind
 from dependence.methods.table import METHODS
+from dependence.runner import Progress
 from dependence.studies.analysis import Analysis, Prepared
 from dependence.studies.estimate import LONG_RUN_SECONDS, estimate_seconds
 from pages.parts import pickers, show
@@ -41,10 +42,18 @@ def start(workspace: Workspace, shortlist: list[str] | None = None) -> None:
     data, design, methods = workspace.loaded, workspace.design, _fitting(workspace)
     earlier = workspace.analysis if workspace.is_screened else None
 
-    def work(**where: Any) -> Analysis:
-        if earlier is not None:
-            return earlier.extended(methods, shortlist=shortlist, **where)
-        return Prepared.of(data, design).analyse(methods, shortlist=shortlist, **where)
+    slow = _slow(workspace, methods) if shortlist else {}
+    quick = {name: params for name, params in methods.items() if name not in slow}
+    stages = [stage for stage in ((quick, None), (slow, shortlist)) if stage[0]]
+
+    def work(progress: Progress, **where: Any) -> Analysis:
+        analysis = earlier
+        for done, (chosen, genes) in enumerate(stages):
+            run = analysis.extended if analysis else Prepared.of(data, design).analyse
+            where["progress"] = lambda share, done=done: progress((done + share) / len(stages))
+            analysis = run(chosen, shortlist=genes, **where)
+        assert analysis is not None
+        return analysis
 
     workspace.start(f"Screening against {design.target}", "analysis", work)
 
@@ -91,28 +100,44 @@ def _fitting(workspace: Workspace) -> dict[str, Any]:
     return {name: workspace.params.get(name) for name in fitting}
 
 
-def _shortlist(workspace: Workspace, wanted: dict[str, Any]) -> list[str] | None:
-    """For a long run: say how long, and offer to test only some genes."""
+def _seconds(workspace: Workspace, methods: dict[str, Any]) -> float:
     genes, samples = workspace.loaded.dataset.matrix.shape
     kind, is_stratified = target_kind(workspace), bool(workspace.design.strata)
-    seconds = estimate_seconds(wanted, genes, samples, kind, is_stratified)
-    if seconds < LONG_RUN_SECONDS and "hhg" not in wanted:
+    return estimate_seconds(methods, genes, samples, kind, is_stratified) if methods else 0.0
+
+
+def _slow(workspace: Workspace, methods: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: params
+        for name, params in methods.items()
+        if name == "hhg" or _seconds(workspace, {name: params}) > LONG_RUN_SECONDS
+    }
+
+
+def _shortlist(workspace: Workspace, wanted: dict[str, Any]) -> list[str] | None:
+    """For a long run: say how long, and offer to test only some genes."""
+    if not (slow := _slow(workspace, wanted)):
         return None
+    genes, label = (
+        len(workspace.loaded.dataset.matrix),
+        listed(METHODS[name].label for name in slow),
+    )
     ways = ["All genes", *["The strongest so far"] * workspace.is_screened, "A list of names"]
     with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
         about = "The threshold still counts every gene, since these data picked the shortlist."
         way, names = (
-            st.segmented_control("Test", ways, default=ways[0], required=True, help=about),
+            st.segmented_control(
+                f"Run {label} on", ways, default=ways[0], required=True, help=about
+            ),
             None,
         )
         if way == "The strongest so far":
-            count = st.number_input("How many", 1, genes, min(200, genes), width=130, required=True)
+            count = st.number_input("How many", 1, genes, min(200, genes), width=130)
             names = list(workspace.compared().order[:count])
         elif way == "A list of names":
             names, unknown = workspace.finder.in_list(st.text_input("Genes", width=320, live=True))
             show.small(f"Not found: {', '.join(unknown)}." if unknown else "")
-        share = 1.0 if names is None else len(names) / genes
-        st.markdown(
-            f":material/schedule: This will take **about {duration_text(seconds * share)}**."
-        )
+        spared = 0.0 if names is None else 1 - len(names) / genes
+        seconds = _seconds(workspace, wanted) - spared * _seconds(workspace, slow)
+        st.markdown(f":material/schedule: This will take **about {duration_text(seconds)}**.")
     return names

@@ -17,8 +17,9 @@ from dependence.records.report import report_of
 from dependence.records.script import script_of
 from dependence.records.tables import FORMATS, table_bytes
 
-_CHART = {"displaylogo": False, "showSendToCloud": False, "modeBarButtonsToRemove": ["toImage"]}
-PVALUE = partial(st.column_config.NumberColumn, format="%.1e")
+_NEEDLESS = ["toImage", "zoomIn2d", "zoomOut2d", "autoScale2d", "pan2d", "lasso2d"]
+_CHART = {"displaylogo": False, "showSendToCloud": False, "modeBarButtonsToRemove": _NEEDLESS}
+PVALUE = partial(st.column_config.NumberColumn, format="%.2g")
 
 
 def plain(value: object) -> str:

@@ -1,0 +1,154 @@
+"""Start the dashboard and drive it in Chromium. The browser tests use this too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+APP = (sys.executable, "-m", "dependence", "app", "--no-browser", "--port")
+PATIENCE_MS = 120_000
+
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+_OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+_IS_IDLE = """() =>
+    document.querySelector('[data-test-script-state=notRunning][data-test-connection-state=CONNECTED]')
+    && !document.querySelector('[data-testid=stProgress], [data-testid=stSkeleton]')"""
+
+
+def find_chromium() -> str | None:
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _BROWSERS)), None)
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        flags = [*_OFFLINE, "--disable-quic", "--enable-unsafe-swiftshader"]
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=flags)
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
+    log: Path
+
+
+@contextmanager
+def serving(command: Sequence[str] = APP, cwd: Path | None = None, **env: str) -> Iterator[Server]:
+    """Run `command`, followed by a free port, until the block ends."""
+    port, direct = free_port(), urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
+        options: dict[str, Any] = {
+            "stdout": log,
+            "stderr": log,
+            "cwd": cwd,
+            "env": os.environ | env,
+        }
+        process = subprocess.Popen([*command, str(port)], **options)
+        server = Server(f"http://127.0.0.1:{port}", process.pid, Path(log.name))
+        try:
+            deadline = time.monotonic() + PATIENCE_MS / 1000
+            while process.poll() is None and time.monotonic() < deadline:
+                with suppress(OSError), direct.open(f"{server.url}/_stcore/health"):
+                    break
+                time.sleep(0.05)
+            else:
+                raise RuntimeError(f"The server did not start:\n{server.log.read_text()}")
+            yield server
+        finally:
+            process.kill()
+            process.wait()
+
+
+class Tab:
+    """One browser tab. Each action waits until the page has settled."""
+
+    def __init__(self, browser: Browser, url: str, height: int = 900, **look: Any) -> None:
+        self.page: Page = browser.new_page(viewport={"width": 1366, "height": height}, **look)
+        self.page.set_default_timeout(PATIENCE_MS)
+        self.requests: list[str] = []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.goto(url)
+        self.settle()
+
+    def settle(self) -> None:
+        calm = 0
+        while calm < 4:
+            self.page.wait_for_function(_IS_IDLE, polling=50)
+            self.page.wait_for_timeout(100)
+            calm = calm + 1 if self.page.evaluate(_IS_IDLE) else 0
+        for traceback in self.page.get_by_test_id("stException").all_inner_texts():
+            raise RuntimeError(traceback)
+
+    @property
+    def text(self) -> str:
+        return self.page.get_by_test_id("stMain").inner_text()
+
+    def find(self, role: Any, name: str, nth: int = 0) -> Locator:
+        return self.page.get_by_role(role, name=name).nth(nth)
+
+    def click(self, name: str, role: str = "button", nth: int = 0) -> None:
+        self.find(role, name, nth).click()
+        self.settle()
+
+    def link(self, page: str) -> Locator:
+        return self.page.get_by_test_id("stTopNavLink").filter(has_text=page).last
+
+    def go(self, page: str) -> None:
+        self.link(page).click()
+        self.settle()
+
+    def choose(self, label: str, option: str) -> None:
+        box = self.find("combobox", label)
+        box.click()
+        box.fill(option)
+        self.find("option", option).click()
+        box.blur()
+        self.settle()
+
+    def type(self, label: str, text: str) -> None:
+        box = self.find("textbox", label)
+        box.fill(text)
+        box.blur()
+        self.settle()
+
+    def upload(self, nth: int, path: Path) -> None:
+        with self.page.expect_response(lambda response: "upload_file" in response.url):
+            self.page.locator("input[type=file]").nth(nth).set_input_files(path)
+        self.settle()
+
+    def load(self, matrix: Path, sheet: Path) -> None:
+        self.go("Data")
+        self.upload(1, sheet)
+        self.upload(0, matrix)
+
+    def download(self, name: str, folder: Path, nth: int = 0) -> Path:
+        with self.page.expect_download() as event:
+            self.find("button", name, nth).click()
+        event.value.save_as(path := folder / event.value.suggested_filename)
+        return path
+
+    def click_row(self, row: int) -> None:
+        """Tables are drawn on a canvas, with rows 33 pixels high."""
+        self.page.get_by_test_id("stDataFrame").first.click(position={"x": 40, "y": 50 + 33 * row})
+
+    @property
+    def charts(self) -> Locator:
+        return self.page.locator(".js-plotly-plot")

@@ -1,0 +1,141 @@
+import sys
+
+import pandas as pd
+import pytest
+
+import dependence as dep
+from benchmarks.driving import Tab, serving
+from dependence.data import load
+from dependence.examples import HOME
+from dependence.simulate.cohort import kidney_cohort
+
+
+def screened(tab, cohort):
+    tab.load(*cohort)
+    tab.click("Screen these genes")
+    tab.click("Run screen")
+    return tab
+
+
+def test_from_upload_to_a_genes_plots(open_tab, cohort, tmp_path):
+    tab = screened(open_tab(), cohort)
+    assert "of 120 genes that depend on group" in tab.text
+    table = pd.read_csv(tab.download("TSV", tmp_path), sep="\t")
+    tab.click_row(7)
+    tab.settle()
+    assert tab.find("heading", table.feature[7]).is_visible()
+    assert b"<svg" in tab.download("SVG", tmp_path, 1).read_bytes()
+    tab.click("Open this gene")
+    assert tab.charts.count() == 4
+    assert "Hit 8 of" in tab.text
+    tab.click("Next")
+    assert tab.find("heading", table.feature[8]).is_visible()
+    tab.type("Find a gene", "<B>X</b>")
+    assert "<b>x</b> is higher in tumour than in normal" in tab.text
+    assert "<b>x</b>" in tab.charts.first.text_content()
+    tab.choose("Target", "age")
+    assert "BNNPT's fit" in tab.charts.first.text_content()
+
+
+def test_comparing_shuffling_saving_and_reopening(open_tab, cohort, tmp_path):
+    tab = screened(open_tab(), cohort)
+    tab.choose("Methods", "knnAUC")
+    tab.click("Run knnAUC")
+    tab.click("FDR", "radio")
+    tab.click("Compare methods", "tab")
+    tab.page.locator(".st-key-found-bnnpt button:visible").click()
+    tab.settle()
+    assert tab.find("combobox", "Show").input_value() == "Found by BNNPT"
+    tab.click("Check by shuffling", "tab")
+    tab.click("Run with the target shuffled")
+    assert "every hit is false" in tab.text
+    tab.click("Save", "tab")
+    table, saved = (tab.download(name, tmp_path) for name in ("TSV", "Analysis file"))
+    other = open_tab()
+    other.upload(0, saved)
+    assert "at FDR 0.05" in other.text
+    other.click("Save", "tab")
+    assert other.download("TSV", tmp_path / "again").read_bytes() == table.read_bytes()
+
+
+def test_results_outlive_a_reload_and_a_bad_file_but_not_their_data(open_tab, cohort, tmp_path):
+    tab = screened(open_tab(), cohort)
+    tab.page.reload()
+    tab.settle()
+    (tmp_path / "bad.csv").write_text("gene,S1,S1\nA,1,2\n")
+    tab.go("Data")
+    tab.upload(0, tmp_path / "bad.csv")
+    assert "S1" in tab.page.get_by_test_id("stAlert").inner_text()
+    tab.go("Screen")
+    assert "BNNPT finds" in tab.text
+    tab.go("Data")
+    tab.upload(0, cohort[0])
+    assert "Assign groups" in tab.text
+    tab.go("Screen")
+    assert "BNNPT finds" not in tab.text
+
+
+def test_a_run_survives_a_change_of_page_and_can_be_cancelled(open_tab):
+    tab = open_tab()
+    tab.find("button", "Screen these genes", 1).click()
+    tab.find("button", "Cancel").wait_for()
+    tab.link("Blocks").click()
+    tab.find("button", "Or try an example").wait_for()
+    tab.click("Cancel")
+    tab.go("Screen")
+    assert "Choose a target" in tab.text
+    tab.go("Start")
+    tab.click("Screen these genes")
+    tab.click("Advanced")
+    assert tab.find("combobox", "Transform").input_value() == "Log2"
+
+
+def test_a_gallery_needs_no_screen(open_tab, cohort):
+    tab = open_tab()
+    tab.load(*cohort)
+    tab.go("Gallery")
+    tab.type("Genes", "sim00020, hla-a*02:01\n![](x) :smile: ![](y)")
+    assert "4 genes against group" in tab.text
+    assert "Not found: ![](y)" in tab.text
+    assert "HLA-A*02:01" in tab.charts.first.text_content()
+    assert tab.charts.first.text_content().count("BNNPT") == 4
+    tab.charts.first.locator(".points path").first.click(force=True)
+    tab.settle()
+    assert tab.find("heading", "SIM00020").is_visible()
+
+
+def test_five_tabs_screen_at_once(open_tab, tmp_path):
+    tabs, expected = [open_tab("data") for _ in range(5)], []
+    for seed, tab in enumerate(tabs):
+        matrix, samples, _ = kidney_cohort(1500, 80, 30, seed=seed)
+        files = tmp_path / f"matrix{seed}.parquet", tmp_path / f"samples{seed}.csv"
+        matrix.to_parquet(files[0])
+        samples.to_csv(files[1])
+        tab.load(*files)
+        tab.go("Screen")
+        data = load(*files)
+        expected.append(dep.screen(data.matrix, data.samples.group).table.bnnpt_p)
+    for tab in tabs:
+        tab.find("button", "Run screen").dispatch_event("click")
+    for tab, pvalues in zip(tabs, expected, strict=True):
+        tab.click("Save", "tab")
+        table = pd.read_csv(tab.download("TSV", tmp_path), sep="\t")
+        assert table.bnnpt_p.tolist() == pytest.approx(pvalues.tolist(), rel=1e-9, abs=0)
+    assert "Load a table" in open_tab("screen").text
+
+
+def test_streamlit_run_serves_a_deep_link_on_loopback_alone(browser, tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        str(HOME / "app.py"),
+        "--server.headless=true",
+    ]
+    with serving([*command, "--server.port"], cwd=tmp_path) as server:
+        tab = Tab(browser, f"{server.url}/gene")
+        assert "Load a table" in tab.text
+        assert tab.link("Pathways").is_visible()
+        assert all(url.startswith(server.url) for url in tab.requests)
+        assert "Network URL" not in server.log.read_text()

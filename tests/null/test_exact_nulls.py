@@ -1,0 +1,125 @@
+"""Moments and p-values against every permutation, or every labelling."""
+
+from itertools import combinations, permutations
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import dependence as dep
+from dependence.methods.pair import Pair
+from dependence.null import pvalues, splitting
+from dependence.null.rank_sum import auc_test
+from tests import naive
+
+EVERY_ORDER = [list(order) for order in permutations(range(7))]
+
+
+def check_null(found, null, small_is_evidence=False):
+    moments = (found.null.mean, found.null.variance, found.null.skewness)
+    assert moments == pytest.approx((null.mean(), null.var(), stats.skew(null)), abs=1e-7)
+    sign = -1 if small_is_evidence else 1
+    assert found.pvalue == pytest.approx((sign * null >= sign * null[0] - 1e-9).mean())
+
+
+@pytest.mark.parametrize("name", ["bnnpt", "dcor", "hsic", "canova"])
+@pytest.mark.parametrize("y", [[0.3, 1, -2, 5, 0.1, 0.7, 2], [0.0, 1, 0, 0, 1, 0, 1]])
+def test_moments_of_a_pair(name, y):
+    x, y = np.array([0.1, 0.4, 0.4, 1.3, 2.0, 2.2, 7.0]), np.array(y)
+    null = np.array([getattr(naive, name)(x, y[order]) for order in EVERY_ORDER])
+    check_null(getattr(dep, name)(x, y), null, name in ("bnnpt", "canova"))
+
+
+@pytest.mark.parametrize("name", ["grv", "mantel"])
+def test_moments_of_two_matrices(name):
+    rng = np.random.default_rng(0)
+    dx, dy = (dep.distance(rng.normal(size=(7, 3)), metric) for metric in ("manhattan", "pearson"))
+    null = np.array([getattr(naive, name)(dx, dy[np.ix_(o, o)]) for o in EVERY_ORDER])
+    check_null(getattr(dep, name)(dx, dy), null)
+
+
+def test_moments_within_strata():
+    rng = np.random.default_rng(0)
+    x, y, strata = *rng.normal(size=(2, 9)), np.repeat([0, 1], [4, 5])
+    within = np.eye(9) - (strata[:, None] == strata) / np.bincount(strata)[strata]
+    residual = (naive.bnnpt_weights(x, 3) - np.eye(9)) @ within
+    orders = [[*a, *b] for a in permutations(range(4)) for b in permutations(range(4, 9))]
+    null = ((y[orders] @ residual.T) ** 2).sum(axis=1)
+    found = dep.bnnpt(x, y, strata=strata)
+    expected = (null[0], null.mean(), null.var())
+    assert (found.statistic, found.null.mean, found.null.variance) == pytest.approx(
+        expected, rel=0.01
+    )
+    assert found.pvalue == pytest.approx((null <= null[0] + 1e-9).mean(), rel=0.3)
+
+
+def labellings(n, sizes):
+    """Every way to deal n samples into classes 1, 2… of these sizes, with the rest in class 0."""
+    found = np.zeros((1, n), np.int8)
+    for label, size in enumerate(sizes, 1):
+        free = np.nonzero(found == 0)[1].reshape(len(found), -1)
+        chosen = free[:, list(combinations(range(free.shape[1]), size))].reshape(-1, size)
+        found = np.repeat(found, len(chosen) // len(found), axis=0)
+        np.put_along_axis(found, chosen, label, axis=1)
+    return found
+
+
+CASES = {
+    "balanced": (20, [10], lambda rng, n: rng.normal(size=n)),
+    "four of 60": (60, [4], lambda rng, n: rng.normal(size=n)),
+    "ties": (36, [5], lambda rng, n: rng.poisson(3, n) * 1.0),
+    "sparse": (40, [5], lambda rng, n: rng.exponential(size=n) * (rng.random(n) < 0.4)),
+    "outliers": (26, [7], lambda rng, n: rng.standard_cauchy(n)),
+    "three classes": (17, [3, 4], lambda rng, n: rng.normal(size=n)),
+}
+
+
+@pytest.mark.parametrize("route", ["default", "sampled"])
+@pytest.mark.parametrize("name", ["bnnpt", "dcor"])
+@pytest.mark.parametrize("case", CASES)
+def test_small_pvalues_against_every_labelling(case, name, route, monkeypatch):
+    n, sizes, draw = CASES[case]
+    x, every = draw(np.random.default_rng(1), n), labellings(n, sizes)
+    residual = naive.bnnpt_weights(x, int(np.sqrt(n))) - np.eye(n)
+    a = -residual.T @ residual if name == "bnnpt" else -naive.centred(naive.gaps(x))
+    null = sum((((every == k) @ a) * (every == k)).sum(axis=1) for k in range(len(sizes) + 1))
+    if route == "sampled":
+        monkeypatch.setattr(pvalues, "_FEW_ALONE", 0.0)
+    for seed, rank in enumerate((5, 40, 2000)):
+        row = np.argsort(-null)[rank]
+        truth = (null >= null[row] - 1e-9).mean()
+        found = getattr(dep, name)(x, every[row].astype(str), seed=seed).pvalue
+        assert 1 / 1.5 < found / truth < 1.5
+
+
+def test_an_extended_tail_agrees_with_a_full_climb(monkeypatch):
+    rng = np.random.default_rng(0)
+    y = np.arange(400) % 2
+    x = rng.normal(size=400) + 1.7 * y
+    full = dep.dcor(x, y)
+    monkeypatch.setattr(splitting, "_WORK", 0.0)
+    extended = dep.dcor(x, y)
+    assert "extended" in extended.pvalue_source
+    assert np.log(extended.pvalue) == pytest.approx(np.log(full.pvalue), rel=0.15)
+
+
+def test_the_drawn_null_agrees_with_the_result():
+    rng = np.random.default_rng(0)
+    y = np.arange(200) < 20
+    pair = Pair.of(rng.normal(size=200) + 2 * y, y)
+    result, picture = pair.test("bnnpt"), pair.picture("bnnpt")
+    assert picture.observed == pytest.approx(result.statistic)
+    assert picture.draws().mean() == pytest.approx(result.null.mean, rel=0.005)
+    tail = picture.tail()
+    assert tail.pearson3[-1] == pytest.approx(result.null.pearson3_pvalue, rel=1e-3)
+    assert 1 / 3 < tail.permutations[-1] / result.pvalue < 3
+
+
+@pytest.mark.parametrize("levels", [2, 4, 24])
+def test_rank_sum_given_ties(levels):
+    scores, every = np.arange(24.0) ** 2 * levels // 24**2, labellings(24, [6])
+    sums = every @ stats.rankdata(scores)
+    for rank in (10, 1000, 50_000):
+        row = np.argsort(-sums)[rank]
+        found = auc_test(scores[None], every[row, None] == 1)[1, 0]
+        assert found == pytest.approx((sums >= sums[row]).mean(), rel=0.25)

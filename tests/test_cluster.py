@@ -1,0 +1,61 @@
+"""A real Dask scheduler and two worker processes, on loopback."""
+
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+
+import dependence as dep
+from benchmarks.driving import free_port
+from benchmarks.workloads import pathway_workload, workload
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    settings = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
+    with LocalCluster(n_workers=0, processes=False, protocol="tcp://", **settings) as scheduler:
+        address = scheduler.scheduler_address
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--nthreads=1"]
+        command += ["--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
+        workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
+        try:
+            with Client(address) as client:
+                client.wait_for_workers(2, timeout=120)
+            yield address, workers
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+def test_pathways_and_power(cluster):
+    inputs, scenario = pathway_workload(6, 40, largest=8, associated=1), dep.Scenario("sine")
+    with dep.connect(cluster[0]) as there:
+        pd.testing.assert_frame_equal(
+            dep.pathways(*inputs, **there).table, dep.pathways(*inputs).table
+        )
+        pd.testing.assert_frame_equal(dep.power(scenario, **there), dep.power(scenario))
+
+
+def test_a_screen_is_the_same_although_a_worker_dies(cluster):
+    (address, workers), (matrix, target) = cluster, workload(4000, 100, "missing")
+    methods = ["bnnpt", "knnauc", "pearson"]
+
+    def kill_midway(share):
+        if share > 0.1:
+            workers[0].kill()
+
+    with dep.connect(address) as there:
+        remote = dep.screen(matrix, target, methods=methods, progress=kill_midway, **there).table
+    assert workers[0].poll() is not None
+    pd.testing.assert_frame_equal(
+        remote, dep.screen(matrix, target, methods=methods).table, check_exact=True
+    )
+
+
+def test_an_unreachable_scheduler():
+    address = f"tcp://127.0.0.1:{free_port()}"
+    with pytest.raises(dep.InputError, match="No Dask scheduler answers"), dep.connect(address):
+        pass
