@@ -11,24 +11,13 @@ from dependence.examples import HOME
 from dependence.warmup import warm_up
 from pages.parts import frame, show
 
-PAGES = {
-    "start": "home",
-    "data": "table",
-    "screen": "filter_alt",
-    "gene": "scatter_plot",
-    "gallery": "grid_view",
-    "blocks": "compare",
-    "pathways": "hub",
-    "learn": "school",
-}
+# No page has an icon: Streamlit would fetch it from Google for the browser's tab.
+PAGES = ("start", "data", "screen", "gene", "gallery", "blocks", "pathways", "learn")
 
 
 def main() -> None:
     icon = str(HOME / "assets" / "icon.svg")
-    pages = [
-        st.Page(f"pages/{name}.py", title=name.capitalize(), icon=f":material/{symbol}:")
-        for name, symbol in PAGES.items()
-    ]
+    pages = [st.Page(f"pages/{name}.py", title=name.capitalize()) for name in PAGES]
     page = st.navigation(pages, position="top")
     st.set_page_config(f"{page.title} · Dependence", icon, layout="wide")
     st.logo(icon)

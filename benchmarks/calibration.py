@@ -34,9 +34,13 @@ def null_matrix(
         return rng.permuted(values[rng.integers(len(values), size=genes)], axis=1)[:, :samples]
     if kind == "sparse":
         detected = rng.random((genes, samples)) < rng.uniform(0.03, 0.5, (genes, 1))
-        return detected * (1.0 + rng.negative_binomial(1, 0.15, (genes, samples)))
-    normal = rng.standard_normal((genes, samples))
-    return np.exp(rng.uniform(0.5, 2, (genes, 1)) * normal) if kind == "skewed" else normal
+        return np.where(detected, 1.0 + rng.negative_binomial(1, 0.15, (genes, samples)), 0.0)
+    normal: Floats = rng.standard_normal((genes, samples))
+    return (
+        np.asarray(np.exp(rng.uniform(0.5, 2, (genes, 1)) * normal), float)
+        if kind == "skewed"
+        else normal
+    )
 
 
 def null_target(kind: str, samples: int, rng: np.random.Generator) -> Floats:

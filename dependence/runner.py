@@ -11,6 +11,7 @@ from functools import cache
 from itertools import islice
 from typing import TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from dependence.errors import Cancelled, InputError
@@ -20,6 +21,7 @@ Answer = TypeVar("Answer")
 Progress = Callable[[float], None]
 
 _MEMORY_FOR_WORK = 1.8e9
+_LARGE_BLOCK = 30_000_000
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,9 @@ def open_runner(
     if workers is not None and workers < 1:
         raise InputError(f"workers must be at least 1, not {workers}.")
     workers = workers or cores()
+    # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise each
+    # feature's matrices come fresh from the system, which takes a quarter of the time.
+    np.empty(_LARGE_BLOCK, np.uint8)
     with ExitStack() as stack:
         stack.enter_context(_BLAS.on_one_thread())
         if executor is None:

@@ -102,15 +102,15 @@ def _error_form(groups: Integers, weights: Floats) -> Form:
     sizes, diagonal = np.bincount(groups), np.diag_indices(len(weights))
     own = 1 + weights[diagonal]
     weights[diagonal] -= own / sizes
-    weights *= np.sqrt(sizes)[:, None]
     # The weights form a band, so each slab of rows touches only some of the columns.
     between, slab = np.zeros(weights.shape), max(64, len(weights) // 12)
     for start in range(0, len(weights), slab):
-        rows = weights[start : start + slab]
-        used = np.flatnonzero(rows.any(axis=0))
+        rows = slice(start, start + slab)
+        used = np.flatnonzero((weights[rows] != 0).any(axis=0))
         if len(used):
             span = slice(used[0], used[-1] + 1)
-            between[span, span] -= rows[:, span].T @ rows[:, span]
+            part = weights[rows, span]
+            between[span, span] -= (part.T * sizes[rows]) @ part
     between[diagonal] += own**2 / sizes
     return Form(groups, between)
 

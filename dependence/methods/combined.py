@@ -10,9 +10,9 @@ from dependence.methods.bnnpt import Bnnpt
 from dependence.methods.method import ANY_TARGET, MOST_SAMPLES_FOR_MATRICES, Method, Outcome
 from dependence.methods.quadratic import Measured, Quadratic
 from dependence.methods.ranks import ranks
-from dependence.methods.target_forms import distinct, number_shape, product_form, product_shape
+from dependence.methods.target_forms import distinct, product_form, product_shape
 from dependence.null import cauchy
-from dependence.null.forms import LowRank, Problem
+from dependence.null.forms import LowRank, Problem, number_shape
 from dependence.null.scale import Scale
 from dependence.null.sources import Pvalues
 from dependence.runner import Runner
@@ -54,13 +54,14 @@ def _ranked(rows: Ordered, batch: Batch) -> Ordered:
 
 # One test for trends, and BNNPT at three scales, from broad curves to fine ripples.
 _PARTS = (RankTrend(), Bnnpt(mtry_factor=1 / 3), Bnnpt(), Bnnpt(mtry_factor=3))
+_CAUCHY_EXCESS = 0.12
 
 
 class Combined:
     def run(self, batch: Batch, runner: Runner) -> Outcome:
         shares = zip(_PARTS, runner.parts([1, 3, 2, 1]), strict=True)
         parts = np.array([test.run(batch, share).pvalue for test, share in shares])
-        pvalue = cauchy.combine(parts)
+        pvalue = cauchy.combine(parts, _CAUCHY_EXCESS)
         source = "the Cauchy combination of permutation tests: a trend, and BNNPT at three scales"
         return Outcome.of(-np.log10(pvalue), Pvalues.of(pvalue, source))
 

@@ -229,9 +229,16 @@ def weight_matrix(x: Floats, slack: Floats, groups: Integers, mtry: int, short: 
     neighbours = weigh(
         x, slack, groups, mtry, _MINOR if short else _NEGLIGIBLE, np.zeros((count, count + 2))
     )
-    # The cells just beyond a row's reach hold leftovers.
-    first, last = neighbours.reach
-    neighbours.weights[np.arange(count), first] = neighbours.weights[np.arange(count), last + 1] = 0
-    weights = neighbours.weights[:, 1:-1]
-    weights /= (weights @ neighbours.sizes - np.diagonal(weights))[:, None]
+    return _normalised(neighbours)[:, 1:-1]
+
+
+@summing_kernel
+def _normalised(neighbours: Neighbours) -> Floats:
+    sizes, weights, reach, _ = neighbours
+    for a in range(len(sizes)):
+        factor = 1 / (_weighted_sum(weights, reach, a, sizes) - weights[a, a + 1])
+        for b in range(np.uint64(reach[0, a]), np.uint64(reach[1, a])):
+            weights[a, b + _ONE] *= factor
+        # The cells just beyond a row's reach hold leftovers.
+        weights[a, reach[0, a]] = weights[a, reach[1, a] + 1] = 0.0
     return weights

@@ -8,7 +8,7 @@ from dependence.compiled import Floats
 _LARGEST = 0.99
 
 
-def combine(pvalues: Floats, excess: float = 0.0) -> Floats:
+def combine(pvalues: Floats, excess: float) -> Floats:
     """Combine along the first axis.
 
     The combination is exact far in the tail. Near 0.05 it is too small by up to a quarter when the

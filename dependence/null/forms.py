@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dependence.compiled import Floats, Integers, summing_kernel
-from dependence.null.moments import Shape, Sums
+from dependence.null.moments import SUM_COUNT, Shape, Sums
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,9 @@ class LowRank:
 
     @cached_property
     def shape(self) -> Shape:
-        return self.dense().shape
+        if self.factor.shape[1] > 1:
+            return self.dense().shape
+        return number_shape(self.factor[self.groups].T.copy(), np.array([len(self.groups)]))
 
     def reordered(self, order: Integers) -> "LowRank":
         return replace(self, groups=self.groups[order])
@@ -153,3 +155,35 @@ def _sums(between: Floats, squared: Floats, step: int, sizes: Floats, row_sums: 
         rho_squares += size * rho[a] * (row2 - own**2)
         rho_rho += size * rho[a] * (row_rho - own * rho[a])
     return np.array([n, total, rho2, rho3, squares, cubes, triangles, rho_squares, rho_rho])
+
+
+def number_shape(values: Floats, counts: Integers) -> Shape:
+    """For each row of values y, the shape of y·yᵀ with y centred."""
+    return Sums(*_number_sums(values, counts)).with_balancing_diagonal()
+
+
+@summing_kernel
+def _number_sums(y: Floats, counts: Integers) -> Floats:
+    """`Sums` for X[i,j] = y[i]·y[j], with y centred."""
+    sums = np.empty((SUM_COUNT, len(y)))
+    for row, n in enumerate(counts):
+        shifted = y[row, :n] - y[row, n // 2]
+        shifted -= shifted.sum() / n
+        s2 = (shifted * shifted).sum()
+        s3 = s4 = s6 = rho2 = rho3 = rho_squares = rho_y = rho_y2 = 0.0
+        for value in shifted:
+            square = value * value
+            rho = s2 / n - square
+            s3 += square * value
+            s4 += square * square
+            s6 += square * square * square
+            rho2 += rho * rho
+            rho3 += rho * rho * rho
+            rho_squares += rho * square * (s2 - square)
+            rho_y += rho * value
+            rho_y2 += rho * rho * square
+        triangles = s2**3 - 3 * s2 * s4 + 2 * s6
+        found = (-s2, rho2, rho3, s2**2 - s4, s3**2 - s6, triangles, rho_squares, rho_y**2 - rho_y2)
+        for field, value in enumerate((float(n), *found)):
+            sums[field, row] = value
+    return sums

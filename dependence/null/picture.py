@@ -12,8 +12,9 @@ from dependence.null.forms import Problem
 from dependence.null.moments import moments
 from dependence.null.pvalues import Tests
 from dependence.null.scale import Scale
-from dependence.null.splitting import Effort, Ladder, log_tails
-from dependence.null.walk import Arrangements, evaluate, identity, shuffles
+from dependence.null.splitting import Effort
+from dependence.null.tails import Request, sampled_tails
+from dependence.null.walk import Arrangements, Terms, evaluate, shuffles
 
 _EFFORT = Effort(np.inf, 0.0, careful_to=25.0, walkers=2.0, fewest_climbs=2, most_climbs=2)
 _DEEPEST = 1e-60  # by Pearson III; the picture of the tail stops here
@@ -43,17 +44,17 @@ class NullPicture:
         return bool(self.scale.slope[0] < 0)
 
     @cached_property
-    def _ladder(self) -> Ladder:
-        return Ladder.of(self.problem, self.test.slack()[0])
+    def _terms(self) -> Terms:
+        return Terms.of(self.problem)
 
     def arrangements(self, count: int) -> Arrangements:
         """Random permutations. A larger count starts with the same ones."""
-        return shuffles(self._ladder.terms, count, self._rng())
+        return shuffles(self._terms, count, np.random.default_rng(self.seed))
 
     def draws(self, count: int | None = None) -> Floats:
         """The statistic of each of those permutations."""
         count = count or int(np.clip(1e9 / len(self.problem.a.groups) ** 2, 200, 2000))
-        return self.scale.apply(evaluate(self._ladder.terms, self.arrangements(count)))
+        return self.scale.apply(evaluate(self._terms, self.arrangements(count)))
 
     def pearson3_tail(self, statistics: Floats) -> Floats:
         null = moments(self.test.a, self.test.b)
@@ -62,15 +63,14 @@ class NullPicture:
     def tail(self) -> Tail:
         """The p-value of each statistic from the null's mean out to the observed one, or beyond
         if that is close in."""
-        null, ladder = moments(self.test.a, self.test.b), self._ladder
+        null = moments(self.test.a, self.test.b)
         z = np.linspace(0.0, 200.0, 2001)
         reach = z[pearson3.tail(z, null.skewness) >= _DEEPEST][-1]
-        observed = null.standardise(evaluate(ladder.terms, identity(len(self.problem.a.groups))))
-        z = np.linspace(0.0, np.clip(observed[0], min(4.0, reach), reach), _TAIL_POINTS)
-        values = null.mean + z * np.sqrt(null.variance)
-        found = np.exp(log_tails(ladder, values[None], _EFFORT, self._rng())[0])
+        observed, sd = null.standardise(self.test.observed)[0], np.sqrt(null.variance[0])
+        z = np.linspace(0.0, np.clip(observed, min(4.0, reach), reach), _TAIL_POINTS)
+        values, skewness = null.mean + z * sd, max(null.skewness[0], 0.05)
+        offsets, stepped = (z[None] - observed) * sd, np.zeros(len(z), bool)
+        request = Request(offsets, self.test.slack()[0], observed, sd, skewness, stepped)
+        found = np.exp(sampled_tails(lambda: self.problem, request, _EFFORT, (self.seed,))[0][0])
         found = np.maximum(found, np.exp(self.test.log_least) * (z <= observed))
         return Tail(self.scale.apply(values), found, pearson3.tail(z, null.skewness))
-
-    def _rng(self) -> np.random.Generator:
-        return np.random.default_rng(self.seed)

@@ -9,16 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dependence.compiled import Flags, Floats, Integers
-from dependence.null import enumeration, pearson3, sharing, sources
-from dependence.null.forms import Problem
+from dependence.null import pearson3, sharing, sources
 from dependence.null.moments import Shape, moments, skewness_terms
 from dependence.null.sharing import DECISIVE_DEPTH, Likeness
 from dependence.null.sources import Pvalues
-from dependence.null.splitting import Effort, Ladder, log_tails
-from dependence.null.walk import Terms, evaluate, identity, shuffles
+from dependence.null.splitting import Effort
+from dependence.null.tails import Build, Request, count_reaching, exact_tails, sampled_tails
 from dependence.runner import Runner
-
-Build = Callable[[], Problem]
 
 # Pearson III is trusted above these p-values, for a smooth null and for a lumpy one.
 _SMOOTH_DOWN_TO, _LUMPY_DOWN_TO = 0.02, 0.6
@@ -89,7 +86,9 @@ class Engine:
                 doubtful &= np.abs(np.log(found.pvalue / self.focus)) < _FOCUS_WIDTH
             few = tests.log_tables <= (_FEW_ALONE if self.alone else _FEW)
             few &= self.alone | (found.pvalue < _WORTH_LISTING)
-            listed = varies & ((tests.log_tables <= _HANDFUL) | (doubtful & few))
+            listed = varies & (
+                (tests.log_tables <= (_FEW if self.alone else _HANDFUL)) | (doubtful & few)
+            )
             sampled = varies & doubtful & ~listed
             runner = runner.holding(3 * 8 * tests.a.n.max() ** 2)
             listing, sampling = runner.parts([listed.sum() + 1.0, sampled.sum() + 1.0])
@@ -111,7 +110,7 @@ class Engine:
         for party in parties:
             i = party[0]
             offsets = (z[party] - z[i]) * sd[i] - slack[i]
-            jobs.append(partial(_exact_tails, self.builder(i), tests.log_tables[i], offsets))
+            jobs.append(partial(exact_tails, self.builder(i), tests.log_tables[i], offsets))
         for party, pvalues in zip(parties, runner.run(jobs, together=16), strict=True):
             found.pvalue[party], found.source[party] = pvalues, sources.EXACT
 
@@ -141,12 +140,13 @@ class Engine:
                 points, doubt = likeness.translate(party)
                 offsets = np.where(doubt > 0, points - z[i], z[party] - z[i]) * sd[i]
                 doubts.append(doubt)
+                standard, stepped = (z[i], sd[i], likeness.skewness[i]), (doubt > 0) & self.lattice
+                request = Request(offsets, slack[i], *standard, stepped)
                 effort = self._effort(len(party), near[i], depth[i])
                 # A lone test is sampled in two halves, to use a second core.
                 for half in range(1 + self.alone):
                     seed = (self.seed, int(tests.key[i]), half)
-                    task = (z[i], sd[i], likeness.skewness[i]), offsets, slack[i], effort, seed
-                    jobs.append(partial(_tails, self.builder(i), *task))
+                    jobs.append(partial(sampled_tails, self.builder(i), request, effort, seed))
             answers = now.run(jobs)
             if self.alone:
                 answers = [
@@ -183,62 +183,9 @@ class Engine:
         ]
         shares = [blocks[::2], blocks[1::2]] if self.alone else [blocks]
         jobs = [
-            partial(_count_reaching, self.builder(i), slack[i], share, (self.seed, int(key)))
+            partial(count_reaching, self.builder(i), slack[i], share, (self.seed, int(key)))
             for i, key in enumerate(self.tests.key)
             for share in shares
         ]
         reaching = np.reshape(runner.run(jobs), (-1, len(shares))).sum(axis=1)
         return Pvalues.counted(reaching, permutations).at_least(np.exp(self.tests.log_least))
-
-
-def _observed(terms: Terms) -> float:
-    return evaluate(terms, identity(len(terms.b_groups)))[0]
-
-
-def _exact_tails(build: Build, log_tables: float, offsets: Floats) -> Floats:
-    """P(T ≥ observed + offset)."""
-    values, chances, observed = enumeration.distribution(build(), log_tables)
-    order = np.argsort(offsets)
-    passed = np.searchsorted(observed + offsets[order], values, side="right")
-    shares = np.bincount(passed, chances, len(offsets) + 1)
-    tails = np.cumsum(shares[::-1])[::-1]
-    return (tails[1:] / tails[0])[np.argsort(order)]
-
-
-def _tails(
-    build: Build,
-    standard: tuple[float, float, float],
-    offsets: Floats,
-    slack: float,
-    effort: Effort,
-    seed: tuple[int, ...],
-) -> tuple[Floats, Flags]:
-    """log P(T ≥ observed + offset), and which columns lay beyond the climb's reach.
-
-    `standard` holds the observed z and the null's SD and skewness. The first row of offsets sets
-    how hard to try.
-    """
-    ladder, rng = Ladder.of(build(), slack), np.random.default_rng(seed)
-    (z, sd, skewness), observed = standard, _observed(ladder.terms)
-    rates = pearson3.rate(z + offsets / sd, skewness)
-    beyond = rates[0] > ladder.reach
-    if not beyond.any():
-        return log_tails(ladder, observed + offsets, effort, rng), beyond
-    # Beyond its reach, log p goes on as a straight line in the Pearson III rate.
-    grid, anchors = np.geomspace(1.0, 1e5, 4000), ladder.reach * np.array([0.5, 1.0])
-    ends = (np.interp(anchors, pearson3.rate(grid, skewness), grid) - z) * sd
-    asked = np.hstack([np.minimum(offsets, ends[1]), np.tile(ends, (len(offsets), 1))])
-    found = log_tails(ladder, observed + asked, effort, rng)
-    slope = (found[0, -1] - found[0, -2]) / (anchors[1] - anchors[0])
-    return found[:, :-2] + slope * np.maximum(rates - anchors[1], 0.0), beyond
-
-
-def _count_reaching(
-    build: Build, slack: float, blocks: list[tuple[int, int]], seed: tuple[int, ...]
-) -> int:
-    terms = Terms.of(build())
-    threshold, reaching = _observed(terms) - slack, 0
-    for start, count in blocks:
-        arrangements = shuffles(terms, count, np.random.default_rng([*seed, start]))
-        reaching += int((evaluate(terms, arrangements) >= threshold).sum())
-    return reaching

@@ -8,7 +8,8 @@ import numpy as np
 from dependence.compiled import Floats
 from dependence.null import enumeration, pearson3
 from dependence.null.moments import moments
-from dependence.null.pvalues import Build, Tests
+from dependence.null.pvalues import Tests
+from dependence.null.tails import Build
 
 
 class Scale(NamedTuple):

@@ -15,7 +15,7 @@ from dependence.null.forms import Problem
 from dependence.null.walk import Terms, shuffles, swap_picks, walk
 
 _KEPT = 0.2
-_WORK = 1e9  # depth × swaps tried on a walk × samples
+_WORK = 1e9  # depth × swaps tried on a walk × the cost of a swap
 _STOPS = 16  # places recorded on each walk
 _PATIENCE = 40  # walks from one level before its walkers count as trapped
 
@@ -39,7 +39,8 @@ class Ladder:
     @property
     def reach(self) -> float:
         """The depth, by Pearson III, beyond which a climb would take minutes."""
-        return max(65.0, _WORK / (self.stride * _STOPS * len(self.terms.b_groups)))
+        width = len(self.terms.b_dense) or len(self.terms.a_extra) * self.terms.b_factor.shape[1]
+        return max(65.0, _WORK / (self.stride * _STOPS * width))
 
     def climb(
         self, thresholds: Floats, walkers: int, careful_to: float, rng: np.random.Generator

@@ -37,9 +37,11 @@ def sets(workspace: Workspace, study: PathwayStudy) -> None:
         for row, _ in st.session_state[key].selection.cells:
             workspace.gene_set = table.index[row]
 
-    shown = table[list(_COLUMNS)].rename_axis("Gene set")
+    shown = table[list(_COLUMNS)].rename_axis("Gene set").reset_index()
     clicks: dict[str, Any] = {"key": key, "on_select": take, "selection_mode": "single-cell"}
-    st.dataframe(shown, height=230, column_config=_COLUMNS, placeholder="", **clicks)
+    st.dataframe(
+        shown, height=230, hide_index=True, column_config=_COLUMNS, placeholder="", **clicks
+    )
     show.small("Click a set to look inside it.", *study.result.notes)
     known = workspace.gene_set in study.table.index
     _one_set(workspace, study, str(workspace.gene_set if known else study.table.index[0]))

@@ -104,7 +104,8 @@ def _table(workspace: Workspace, compared: MethodComparison) -> None:
     # The table keeps the position of its selection, so other rows need another table.
     key = f"table {id(compared)} {typed} {chosen} {pattern}"
     st.dataframe(
-        table[list(columns)].rename_axis("Gene"),
+        table[list(columns)].rename_axis("Gene").reset_index(),  # an index cannot be clicked
+        hide_index=True,
         height=320,
         column_config=columns,
         key=key,

@@ -19,7 +19,7 @@ from dependence.records.tables import FORMATS, table_bytes
 
 _NEEDLESS = ["toImage", "zoomIn2d", "zoomOut2d", "autoScale2d", "pan2d", "lasso2d"]
 _CHART = {"displaylogo": False, "showSendToCloud": False, "modeBarButtonsToRemove": _NEEDLESS}
-PVALUE = partial(st.column_config.NumberColumn, format="%.2g")
+PVALUE = partial(st.column_config.NumberColumn, format="%.1e")
 
 
 def plain(value: object) -> str:

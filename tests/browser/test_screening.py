@@ -137,5 +137,5 @@ def test_streamlit_run_serves_a_deep_link_on_loopback_alone(browser, tmp_path):
         tab = Tab(browser, f"{server.url}/gene")
         assert "Load a table" in tab.text
         assert tab.link("Pathways").is_visible()
-        assert all(url.startswith(server.url) for url in tab.requests)
+        assert all(url.startswith((server.url, "blob:")) for url in tab.requests)
         assert "Network URL" not in server.log.read_text()

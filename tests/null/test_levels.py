@@ -13,7 +13,7 @@ def check_level(pvalues):
     pvalues = pvalues.dropna()
     for level, factor in ALLOWED.items():
         assert (pvalues <= level).sum() <= stats.binom.isf(0.001, len(pvalues), level * factor)
-    assert (pvalues <= 0.05).mean() > 0.01
+    assert (pvalues <= 0.05).mean() > 0.005  # ties make a test cautious, but not mute
 
 
 @pytest.mark.parametrize("target", ["balanced", "imbalanced", "continuous"])

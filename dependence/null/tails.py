@@ -1,0 +1,93 @@
+"""The engine's jobs. Each builds one problem on a worker, and measures its tail."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from dependence.compiled import Flags, Floats
+from dependence.null import enumeration, pearson3
+from dependence.null.coarse import coarsened
+from dependence.null.forms import LowRank, Problem
+from dependence.null.splitting import Effort, Ladder, log_tails
+from dependence.null.walk import Terms, evaluate, identity, shuffles
+
+Build = Callable[[], Problem]
+
+_MOST_GROUPS_WITH_STEPS = 100
+_SHARES_OF_A_STEP = np.array([0.125, 0.375, 0.625, 0.875])
+
+
+class Request(NamedTuple):
+    """The points of a leader's tail that its party needs, with a column for each member."""
+
+    offsets: Floats  # from the leader's observed T. The first row sets how hard to try.
+    slack: float
+    z: float  # the leader's standardised T, and its null's SD and skewness
+    sd: float
+    skewness: float
+    stepped: Flags  # members whose T moves in whole steps, at other places than the leader's
+
+
+def exact_tails(build: Build, log_tables: float, offsets: Floats) -> Floats:
+    """P(T ≥ observed + offset)."""
+    values, chances, observed = enumeration.distribution(build(), log_tables)
+    order = np.argsort(offsets)
+    passed = np.searchsorted(observed + offsets[order], values, side="right")
+    tails = np.cumsum(np.bincount(passed, chances, len(offsets) + 1)[::-1])[::-1]
+    return (tails[1:] / tails[0])[np.argsort(order)]
+
+
+def sampled_tails(
+    build: Build, request: Request, effort: Effort, seed: tuple[int, ...]
+) -> tuple[Floats, Flags]:
+    """log P(T ≥ observed + offset), and which members lay beyond the climb's reach."""
+    problem = build()
+    # The mean over shifts of up to one step interpolates between the leader's own steps.
+    shifts = _SHARES_OF_A_STEP * _step(problem) if request.stepped.any() else np.zeros(1)
+    shifted = request.offsets[..., None] - request.stepped[:, None] * shifts
+    offsets = shifted.reshape(len(shifted), -1)
+    problem, null = coarsened(problem, request.sd**2) or (problem, None)
+    ladder, rng = Ladder.of(problem, request.slack), np.random.default_rng(seed)
+    observed = _observed(ladder.terms) if null is None else null.mean[0] + request.z * request.sd
+    rates = _rates(request, offsets)
+    if rates[0].max() <= ladder.reach:
+        found = log_tails(ladder, observed + offsets, effort, rng)
+    else:
+        # Beyond its reach, log p goes on as a straight line in the Pearson III rate.
+        grid = (np.geomspace(1.0, 1e5, 4000) - request.z) * request.sd
+        ends = np.interp([ladder.reach / 2, ladder.reach], _rates(request, grid), grid)
+        asked = np.hstack([np.minimum(offsets, ends[1]), np.tile(ends, (len(offsets), 1))])
+        found = log_tails(ladder, observed + asked, effort, rng)
+        slope = (found[0, -1] - found[0, -2]) / (ladder.reach / 2)
+        found = found[:, :-2] + slope * np.maximum(rates - ladder.reach, 0.0)
+    beyond = _rates(request, request.offsets[0]) > ladder.reach
+    return found.reshape(shifted.shape).mean(axis=2), beyond
+
+
+def count_reaching(
+    build: Build, slack: float, blocks: list[tuple[int, int]], seed: tuple[int, ...]
+) -> int:
+    """How many plain permutations reach the observed T. Each block is a start and a count."""
+    terms = Terms.of(build())
+    threshold, reaching = _observed(terms) - slack, 0
+    for start, count in blocks:
+        arrangements = shuffles(terms, count, np.random.default_rng([*seed, start]))
+        reaching += int((evaluate(terms, arrangements) >= threshold).sum())
+    return reaching
+
+
+def _observed(terms: Terms) -> float:
+    return evaluate(terms, identity(len(terms.b_groups)))[0]
+
+
+def _rates(request: Request, offsets: Floats) -> Floats:
+    return pearson3.rate(request.z + offsets / request.sd, request.skewness)
+
+
+def _step(problem: Problem) -> float:
+    """What T loses when a sample comes to stand between two neighbours of the nearest group."""
+    if not isinstance(problem.b, LowRank) or len(problem.b.factor) > _MOST_GROUPS_WITH_STEPS:
+        return 0.0
+    return float(2 * pdist(problem.b.factor, "sqeuclidean").min())
