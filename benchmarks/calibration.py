@@ -31,22 +31,19 @@ def null_matrix(
 ) -> Floats:
     if kind == "real":  # each gene is shuffled on its own, so that the tests are independent
         values = _real_values(real)
-        return rng.permuted(values[rng.integers(len(values), size=genes)], axis=1)[:, :samples]
+        rows: Floats = values[rng.integers(len(values), size=genes)]
+        return rng.permuted(rows, axis=1, out=rows)[:, :samples]
     if kind == "sparse":
         detected = rng.random((genes, samples)) < rng.uniform(0.03, 0.5, (genes, 1))
         return np.where(detected, 1.0 + rng.negative_binomial(1, 0.15, (genes, samples)), 0.0)
     normal: Floats = rng.standard_normal((genes, samples))
-    return (
-        np.asarray(np.exp(rng.uniform(0.5, 2, (genes, 1)) * normal), float)
-        if kind == "skewed"
-        else normal
-    )
+    return np.exp(normal * rng.uniform(0.5, 2, (genes, 1))) if kind == "skewed" else normal
 
 
 def null_target(kind: str, samples: int, rng: np.random.Generator) -> Floats:
     if kind == "continuous":
         return rng.standard_normal(samples)
-    return (np.arange(samples) < samples * (0.5 if kind == "balanced" else 0.12)) * 1.0
+    return (np.arange(samples) < samples * (0.5 if kind == "balanced" else 0.12)).astype(float)
 
 
 def main() -> None:

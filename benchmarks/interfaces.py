@@ -12,7 +12,7 @@ from typing import Any
 
 import psutil
 
-from benchmarks.driving import Tab, chromium, serving
+from benchmarks.driving import APP, Tab, chromium, serving
 from benchmarks.workloads import PAPER_GENES, workload
 from dependence.examples import HOME
 from dependence.methods.table import METHODS
@@ -24,7 +24,8 @@ _SIZES = ((PAPER_GENES, 20), (PAPER_GENES, 604), (1000, 6040))
 # Resolves, in milliseconds from the next click or key, once the charts have new data on screen.
 _WATCH = """(charts) => {
     const data = (at) => [...document.querySelectorAll('.js-plotly-plot')].at(at)?._fullData;
-    const print = (at) => JSON.stringify(data(at)?.map((t) => [t.x?.[0], t.x?.[1], t.x?.length, t.text?.[0], t.text?.[3]]));
+    const digest = (t) => [t.x?.[0], t.x?.[1], t.x?.length, t.text?.[0], t.text?.[3]];
+    const print = (at) => JSON.stringify(data(at)?.map(digest));
     const before = charts.map(print);
     let start;
     for (const kind of ['pointerdown', 'keydown'])
@@ -137,7 +138,7 @@ def browser() -> Iterator[Row]:
         yield row("A bare page redraws one chart", yardstick, True)
         for label, env in (("first", {"NUMBA_CACHE_DIR": folder}), ("later", {})):
             start = time.perf_counter()
-            with serving(cwd=None, **env) as server:  # type: ignore[arg-type]
+            with serving(APP, None, **env) as server:
                 Tab(launched, server.url).page.close()
                 yield row(
                     f"From the command to the Start page, {label} start",
@@ -181,6 +182,5 @@ def browser() -> Iterator[Row]:
                 tab.go("Start")
                 tab.click("Screen these genes")
                 sizes.append(psutil.Process(server.pid).memory_info().rss / 2**20)
-            yield {
-                "In the browser": f"Server MB after 5, 10 and 20 runs: {sizes[4]:.0f}, {sizes[9]:.0f}, {sizes[19]:.0f}"
-            }
+            after = ", ".join(f"{sizes[runs - 1]:.0f}" for runs in (5, 10, 20))
+            yield {"In the browser": f"The server's MB after 5, 10 and 20 more runs: {after}"}

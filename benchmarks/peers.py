@@ -10,6 +10,7 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,8 @@ for x in genes:
 print((time.perf_counter() - start) / len(genes))
 """
 _HMISC = """
-m <- as.matrix(read.table(commandArgs(TRUE)[1], na.strings = "nan")); f <- Hmisc::hoeffd; invisible(f(1:9, 1:9))
+m <- as.matrix(read.table(commandArgs(TRUE)[1], na.strings = "nan"))
+f <- Hmisc::hoeffd; invisible(f(1:9, 1:9))
 cat(system.time(for (i in 2:nrow(m)) f(m[i, ], m[1, ]))[["elapsed"]] / (nrow(m) - 1))
 """
 _PROGRAMS = {"mic": ("MINEPY_PYTHON", "-c", _MINEPY), "hoeffding": ("RSCRIPT", "-e", _HMISC)}
@@ -76,7 +78,7 @@ def seconds_per_gene(method: str, matrix: pd.DataFrame, target: pd.Series) -> fl
     with warnings.catch_warnings(action="ignore"):
         if method in _VECTORISED and not np.isnan(x).any():
             block = x[:_LARGEST_BLOCK]
-            return min(_timed(_VECTORISED[method], block, y) for _ in range(2)) / len(block)
+            return min(_timed(_VECTORISED[method], block, y) for _ in range(3)) / len(block)
         test, times = (_VECTORISED | _ONE_BY_ONE)[method], []
         for row in x:  # the first call may compile
             times.append(_timed(test, row[row == row], y[row == row]))
@@ -87,10 +89,8 @@ def seconds_per_gene(method: str, matrix: pd.DataFrame, target: pd.Series) -> fl
 
 def _timed(test: Callable[..., Any], x: Floats, y: Floats) -> float:
     start = time.perf_counter()
-    try:
+    with suppress(ValueError):  # a gene that the peer cannot test has still taken its time
         test(x, y)
-    except (ValueError, np.linalg.LinAlgError):
-        pass  # a gene that the peer cannot test has still taken its time
     return time.perf_counter() - start
 
 

@@ -6,7 +6,6 @@ It needs the `benchmark` extra, and Linux. Name sections to run only those.
 import argparse
 import multiprocessing
 import resource
-import time
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import product
@@ -39,10 +38,11 @@ def measured(work: Callable[[], object], limit: float | None = None) -> tuple[fl
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def child() -> None:
-        before, start = psutil.Process().memory_info().rss / 2**20, time.perf_counter()
-        work()
+        before, seconds = psutil.Process().memory_info().rss / 2**20, interfaces.timed(work)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        sender.send((time.perf_counter() - start, max(peak - before, 0.0)))
+        # Quick work would mostly time the new process's first touch of its memory.
+        seconds = min(seconds, best_of(2, work)) if seconds < 1 else seconds
+        sender.send((seconds, max(peak - before, 0.0)))
 
     process = multiprocessing.get_context("fork").Process(target=child)
     process.start()
@@ -131,7 +131,7 @@ def main() -> None:
     )
     options = parser.parse_args()
     cells = partial(grid, options.sizes, options.every_cell)
-    sections = dict(
+    sections: dict[str, Any] = dict(
         zip(names, (paper, studies, cells, interfaces.commands, interfaces.browser), strict=True)
     )
     warm_up()

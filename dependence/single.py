@@ -74,7 +74,7 @@ def mantel(
 
 
 def combined(x: Any, y: Any, *, strata: Any = None, seed: int = 0) -> Result:
-    """This project's test for any shape: a rank trend, with BNNPT at three scales."""
+    """This project's test for any shape: a rank trend, with BNNPT at two scales."""
     return Pair.of(x, y, seed, strata).test("combined")
 
 

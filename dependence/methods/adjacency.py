@@ -57,7 +57,14 @@ def _band(groups: Integers, k: int) -> Floats:
 @kernel
 def _sums(x_group: Integers, counts: Integers, k: int) -> Floats:
     sums = np.empty((SUM_COUNT, len(counts)))
+    untied = np.full(x_group.shape[1] + 1, -1)  # for each n, a row that has no ties
     for row, n in enumerate(counts):
+        if x_group[row, n - 1] == n - 1:
+            if untied[n] >= 0:
+                for field in range(SUM_COUNT):
+                    sums[field, row] = sums[field, untied[n]]
+                continue
+            untied[n] = row
         band = _band(x_group[row, :n], k)
         count, width = band.shape
         sizes, rho = np.zeros(count), np.zeros(count)

@@ -96,7 +96,7 @@ class Batch:
         flat = self.values.ravel(order="K").view()
         flat.flags.writeable = False  # one compiled version serves read-only input too
         row_step, column_step = (step // flat.itemsize for step in self.values.strides)
-        return _gather(flat, self.rows * row_step, self.columns * column_step)
+        return _gather(flat, self.rows * row_step, self.columns * column_step, column_step == 1)
 
     def y(self) -> Floats:
         """The target: one row, or one for each feature."""
@@ -131,13 +131,14 @@ def join(parts: list[Any]) -> Any:
 
 
 @kernel
-def _gather(flat: Floats, row_starts: Integers, column_offsets: Integers) -> Floats:
+def _gather(flat: Floats, row_starts: Integers, column_offsets: Integers, by_rows: bool) -> Floats:
     x = np.empty((len(row_starts), len(column_offsets)))
-    # Eight rows at a time use whole cache lines, whichever way the matrix lies in memory.
-    for first in range(0, len(x), 8):
-        for column, offset in enumerate(column_offsets):
-            for row in range(first, min(first + 8, len(x))):
-                value = flat[np.uint64(row_starts[row] + offset)]
+    # A few columns at a time stay in the cache from row to row, if the matrix lies by columns.
+    width = np.uint64(len(column_offsets) if by_rows else 16)
+    for first in range(np.uint64(0), np.uint64(len(column_offsets)), width):
+        for row, start in enumerate(row_starts):
+            for column in range(first, min(first + width, np.uint64(len(column_offsets)))):
+                value = flat[np.uint64(start + column_offsets[column])]
                 x[row, column] = value if abs(value) < np.inf else np.nan
     return x
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dependence.compiled import Floats, Integers
+from dependence.compiled import Floats, Integers, summing_kernel
 from dependence.methods import neighbour_weights
 from dependence.methods.batch import Batch, Ordered
 from dependence.methods.method import (
@@ -102,17 +102,35 @@ def _error_form(groups: Integers, weights: Floats) -> Form:
     sizes, diagonal = np.bincount(groups), np.diag_indices(len(weights))
     own = 1 + weights[diagonal]
     weights[diagonal] -= own / sizes
-    # The weights form a band, so each slab of rows touches only some of the columns.
-    between, slab = np.zeros(weights.shape), max(64, len(weights) // 12)
-    for start in range(0, len(weights), slab):
-        rows = slice(start, start + slab)
-        used = np.flatnonzero((weights[rows] != 0).any(axis=0))
-        if len(used):
-            span = slice(used[0], used[-1] + 1)
-            part = weights[rows, span]
-            between[span, span] -= (part.T * sizes[rows]) @ part
+    between = _negative_gram(weights, sizes)
     between[diagonal] += own**2 / sizes
     return Form(groups, between)
+
+
+@summing_kernel
+def _negative_gram(rows: Floats, sizes: Integers) -> Floats:
+    """−Σ size·row·rowᵀ. The rows form a band, and four at a time spare most passes over it."""
+    count = len(rows)
+    gram, four, factors = np.zeros((count, count)), np.empty((4, count)), np.empty(4)
+    leftmost = np.arange(count)
+    for first in range(0, count, 4):
+        low, high = count, 0
+        for k in range(4):
+            row = min(first + k, count - 1)
+            factors[k] = sizes[row] * (first + k < count)
+            for b in range(count):
+                four[k, b] = value = rows[row, b]
+                low, high = min(low, b if value else count), max(high, b + 1 if value else 0)
+        for a in range(np.uint64(low), np.uint64(high)):
+            leftmost[a] = min(leftmost[a], low)
+            p, q = factors[0] * four[0, a], factors[1] * four[1, a]
+            r, s = factors[2] * four[2, a], factors[3] * four[3, a]
+            for b in range(np.uint64(low), np.uint64(a + 1)):
+                gram[a, b] -= p * four[0, b] + q * four[1, b] + r * four[2, b] + s * four[3, b]
+    for a in range(count):
+        for b in range(leftmost[a], a):
+            gram[b, a] = gram[a, b]
+    return gram
 
 
 def _make(mtry: int | None, bags: int | None, permutations: int | None) -> Test:

@@ -52,17 +52,17 @@ def _ranked(rows: Ordered, batch: Batch) -> Ordered:
     return rows._replace(y=y, y_sorted=np.sort(y))
 
 
-# One test for trends, and BNNPT at three scales, from broad curves to fine ripples.
-_PARTS = (RankTrend(), Bnnpt(mtry_factor=1 / 3), Bnnpt(), Bnnpt(mtry_factor=3))
+# One test for trends, and BNNPT at two scales: for curves, and for fine ripples.
+_PARTS = (RankTrend(), Bnnpt(), Bnnpt(mtry_factor=3))
 _CAUCHY_EXCESS = 0.12
 
 
 class Combined:
     def run(self, batch: Batch, runner: Runner) -> Outcome:
-        shares = zip(_PARTS, runner.parts([1, 3, 2, 1]), strict=True)
+        shares = zip(_PARTS, runner.parts([1, 3, 2]), strict=True)
         parts = np.array([test.run(batch, share).pvalue for test, share in shares])
         pvalue = cauchy.combine(parts, _CAUCHY_EXCESS)
-        source = "the Cauchy combination of permutation tests: a trend, and BNNPT at three scales"
+        source = "the Cauchy combination of permutation tests: a trend, and BNNPT at two scales"
         return Outcome.of(-np.log10(pvalue), Pvalues.of(pvalue, source))
 
 
@@ -78,6 +78,6 @@ METHOD = Method(
     make=Combined,
     honours_strata=True,
     most_samples=MOST_SAMPLES_FOR_MATRICES,
-    cost=3.5,
+    cost=2.0,
     growth=1.5,
 )

@@ -1,7 +1,8 @@
 """GRV and Mantel: do two distance matrices over the same samples agree?"""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ from dependence.null.forms import Form, Problem
 from dependence.null.picture import NullPicture
 from dependence.null.pvalues import Engine, Tests
 from dependence.null.scale import Null, Scale
-from dependence.runner import open_runner
+from dependence.runner import Runner, open_runner
 
 GRV_CITATION = (
     "Minas, Curry and Montana (2013), A distance-based test of association between paired "
@@ -55,7 +56,6 @@ class Side:
             scaled *= scaled
             scaled *= -0.5
             form = Form(np.arange(n), scaled).double_centred()
-        form.shape  # noqa: B018 (the costly step, done on this worker)
         return cls(form, twin_of)
 
     @cached_property
@@ -130,8 +130,7 @@ class Comparison:
     @classmethod
     def of(cls, method: str, dx: Any, dy: Any, labels: Any, seed: int) -> "Comparison":
         matrices, codes = matched_distances(dx, dy, labels)
-        with open_runner() as runner:
-            a, b = runner.map(partial(Side.of, method=method), matrices)
+        a, b = (Side.of(matrix, method) for matrix in matrices)
         return cls(method, a, b, codes, SEED.checked(seed))
 
     def problem(self) -> Problem:
@@ -163,7 +162,8 @@ class Comparison:
         permutations = PERMUTATIONS.checked(permutations)
         if not self.has_moments:
             permutations = permutations or _PERMUTATIONS_WITHOUT_MOMENTS
-        with open_runner() as runner:
+        # With nothing to sample, the cores are better left to BLAS.
+        with nullcontext(Runner()) if permutations == 0 else open_runner() as runner:
             tests, scale = self.summary
             engine = Engine(tests, lambda _: self.problem, self.seed, alone=True)
             pvalue, source, _ = engine.pvalues(runner, permutations)

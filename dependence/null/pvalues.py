@@ -173,8 +173,8 @@ class Engine:
             return _ALONE if near or depth < 100 else replace(_FAR, walkers=2.0)
         # A leader's sampling error is shared by all its members, so a large party earns more.
         if near:
-            return replace(_NEAR, error=max(0.04, _NEAR.error / members**0.2))
-        return replace(_FAR, walkers=_FAR.walkers * min(members**0.3, 4.0))
+            return replace(_NEAR, error=max(0.05, _NEAR.error / members**0.2))
+        return replace(_FAR, walkers=_FAR.walkers * min(members**0.3, 2.0))
 
     def _count(self, permutations: int, runner: Runner) -> Pvalues:
         slack, size = self.tests.slack(), _PERMUTATIONS_PER_BLOCK

@@ -14,6 +14,7 @@ from dependence.null.forms import Form, LowRank, Problem
 Arrangements = NDArray[np.uint16]
 
 _PICKS_PER_SIDE = 4096
+_TOGETHER = 32
 
 
 class Terms(NamedTuple):
@@ -46,7 +47,11 @@ class Terms(NamedTuple):
 def shuffles(terms: Terms, count: int, rng: np.random.Generator) -> Arrangements:
     """Random arrangements, in which each sample stays in its stratum."""
     first = terms.stratum[0]
-    return np.argsort(first + rng.random((count, len(first)))).astype(np.uint16)
+    # One number holds the stratum, a random draw and the sample, since values sort fastest.
+    keys = rng.integers(2**32, size=(count, len(first))) << 16
+    keys += (first << 48) + np.arange(len(first))
+    keys.sort()
+    return keys.astype(np.uint16)
 
 
 def identity(n: int) -> Arrangements:
@@ -70,26 +75,45 @@ def swap_picks(problem: Problem) -> Integers:
 
 @summing_kernel
 def evaluate(terms: Terms, arrangements: Arrangements) -> Floats:
-    values = np.empty(len(arrangements))
+    values = _dense_values(terms, arrangements)
     field = np.empty((terms.b_factor.shape[1], len(terms.a_extra)))
     at = np.empty_like(terms.a_groups)
     for row in range(len(arrangements)):
-        values[row] = _start(terms, arrangements[row], at, field)
+        values[row] += _start(terms, arrangements[row], at, field)
+    return values
+
+
+@summing_kernel
+def _dense_values(terms: Terms, arrangements: Arrangements) -> Floats:
+    """T for a dense B, and otherwise zero. Each row of A serves many arrangements while it is in
+    the cache."""
+    a_groups, between, extra, _, dense, _, _ = terms
+    n, values = len(dense), np.zeros(len(arrangements))
+    at, slot_of = np.empty((_TOGETHER, n), np.uint16), np.empty((n, _TOGETHER), np.uint16)
+    for first in range(0, len(arrangements), _TOGETHER):
+        count = min(_TOGETHER, len(arrangements) - first)
+        for row in range(count):
+            for i in range(n):
+                sample = arrangements[first + row, i]
+                at[row, i], slot_of[sample, row] = a_groups[sample], i
+        for sample in range(n):
+            a = a_groups[sample]
+            for row in range(count):
+                i, earlier = slot_of[sample, row], 0.0
+                for k in range(i):
+                    earlier += between[a, at[row, k]] * dense[i, k]
+                values[first + row] += 2 * earlier + (between[a, a] + extra[a]) * dense[i, i]
     return values
 
 
 @summing_kernel
 def _start(terms: Terms, arrangement: Arrangements, at: Arrangements, field: Floats) -> float:
-    """T from scratch. Fills `at`, the group of A in each slot, and `field`, which is A·F."""
-    a_groups, between, extra, _, dense, factor, _ = terms
+    """T for a factored B, and otherwise zero. Fills
+    `at`, the group of A in each slot, and `field`, which is A·F."""
+    a_groups, between, extra, _, _, factor, _ = terms
     n, total = len(at), 0.0
     for i in range(n):
         at[i] = a_groups[arrangement[i]]
-    for i in range(len(dense)):
-        a, earlier = at[i], 0.0
-        for k in range(i):
-            earlier += between[a, at[k]] * dense[i, k]
-        total += 2 * earlier + (between[a, a] + extra[a]) * dense[i, i]
     for column in range(len(field)):
         loads = np.zeros(len(extra))
         for i in range(n):
@@ -128,9 +152,10 @@ def walk(
     field = np.empty((rank, len(extra)))
     at, slot_of = np.empty(n, np.uint16), np.empty(n, np.uint16)
     difference = np.empty(len(extra))
+    dense_values = _dense_values(terms, starts)
     for chain in range(len(starts)):
         held = starts[chain].copy()
-        total = _start(terms, held, at, field)
+        total = dense_values[chain] + _start(terms, held, at, field)
         for i in range(n):
             slot_of[held[i]] = i
         for stop in range(chain * stops, (chain + 1) * stops):
