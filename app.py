@@ -22,7 +22,8 @@ def main() -> None:
     st.set_page_config(f"{page.title} · Dependence", icon, layout="wide")
     st.logo(icon)
     frame.draw()
-    page.run()
+    with show.problems():
+        page.run()
 
 
 @asynccontextmanager
@@ -32,7 +33,7 @@ async def compile_kernels(_: st.App) -> AsyncIterator[None]:
 
 
 def explain(error: Exception) -> bool:
-    """Bad input gets its message and no traceback."""
+    """Bad input gets its message and no traceback, in fragments too."""
     if isinstance(error, InputError):
         show.problem(error)
     return isinstance(error, InputError)

@@ -13,9 +13,8 @@ from typing import Any
 import psutil
 
 from benchmarks.driving import APP, Tab, chromium, serving
-from benchmarks.workloads import PAPER_GENES, workload
+from benchmarks.workloads import BINARY_METHODS, PAPER_GENES, workload
 from dependence.examples import HOME
-from dependence.methods.table import METHODS
 
 Row = dict[str, Any]
 
@@ -86,7 +85,7 @@ def commands() -> Iterator[Row]:
             )
             yield {"Command": f"`screen`, {genes:,} × {samples:,}", "Seconds": _python(*screen)}
         values, sheet = _files(folder, 1000, 144)
-        every = [f"--method={name}" for name in METHODS]
+        every = [f"--method={name}" for name in BINARY_METHODS]
         seconds = _python(
             "-m",
             "dependence",
@@ -97,7 +96,7 @@ def commands() -> Iterator[Row]:
             out,
             *every,
         )
-        yield {"Command": "`screen` with all 15 methods, 1,000 × 144", "Seconds": seconds}
+        yield {"Command": "`screen` with 15 methods, 1,000 × 144", "Seconds": seconds}
         names = {"genotypes": "genotypes.tsv.gz", "expression": "expression.tsv.gz"}
         names |= {"snp-map": "snp_to_gene.tsv", "gene-sets": "gene_sets.gmt"}
         files = [f"--{flag}={HOME}/assets/examples/geuvadis/{name}" for flag, name in names.items()]

@@ -20,7 +20,13 @@ from skbio.stats.distance import mantel
 import dependence as dep
 from benchmarks import interfaces, peers
 from benchmarks.markdown import print_table
-from benchmarks.workloads import PAPER_GENES, TARGET_KINDS, pathway_workload, workload
+from benchmarks.workloads import (
+    BINARY_METHODS,
+    PAPER_GENES,
+    TARGET_KINDS,
+    pathway_workload,
+    workload,
+)
 from dependence.methods.table import METHODS
 from dependence.studies.presets import PRESETS
 from dependence.warmup import warm_up
@@ -68,7 +74,7 @@ def _row(work: str, seconds: float, peer: str, peer_seconds: float, memory: floa
 
 def paper() -> Iterator[Row]:
     """The paper-size matrix. HSIC and HHG take their time from a tenth of its genes."""
-    for kind, methods in (("dense", METHODS), ("sparse", ("bnnpt", "knnauc", "dcor"))):
+    for kind, methods in (("dense", BINARY_METHODS), ("sparse", ("bnnpt", "knnauc", "dcor"))):
         matrix, target = workload(PAPER_GENES, 604, kind)
         for name in methods:
             step = 10 if name in ("hsic", "hhg") else 1

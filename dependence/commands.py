@@ -60,7 +60,7 @@ def screen(options: Namespace) -> None:
     with _running(options) as where:
         analysis = prepared.analyse(methods, **where).at(threshold)
     compared = MethodComparison(analysis)
-    _say(*dict.fromkeys([compared.headline(), *filter(None, compared.summary["caveat"])]))
+    _say(compared.headline(), *(note for note in compared.notes() if note not in prepared.notes))
     _write(analysis, options)
 
 

@@ -34,6 +34,8 @@ def read() -> None:
             read_blocks(first, second, sheet, ways),
             BlockDesign(),
         )
+    else:
+        workspace.blocks = None
 
 
 def use_example() -> None:
@@ -50,18 +52,18 @@ def choose(block: int, name: str) -> None:
     workspace.block_design = replace(workspace.block_design, distances=chosen)
 
 
-with st.expander("Files", expanded=workspace.blocks is None):
+with st.expander("Files", expanded=workspace.blocks is None or pickers.has_problem(SLOTS)):
     st.markdown(
         "Are samples that are alike in one block of measurements also alike in another? Give two "
         "tables on the same samples, or two labelled distance matrices."
     )
     for place, column in enumerate(st.columns(3, gap="medium")):
         with column:
-            pickers.file_slot(SLOTS[place], read)
+            pickers.file_slot(SLOTS[place], read, workspace.blocks is not None)
             if place < 2 and workspace.uploads.get(SLOTS[place]):
                 kept: dict[str, Any] = {
                     "key": f"way {place}",
-                    "on_change": read,
+                    "on_change": show.guarded(read),
                     "persist_state": "session",
                 }
                 st.selectbox(

@@ -10,6 +10,7 @@ import streamlit as st
 from dependence.data.wording import counted, some
 from dependence.plots.gallery import gallery, panel_at
 from dependence.studies.gene import Gene
+from dependence.studies.thresholds import Threshold
 from pages.parts import pickers, screening, show
 from pages.parts.workspace import current
 
@@ -31,8 +32,10 @@ pickers.needs_target(workspace)
 prepared = workspace.prepared()
 listing = partial(workspace.finder.in_list, workspace.gallery)
 names, unknown = workspace.latest("listed", workspace.gallery, listing)
-names = [name for name in names if name in prepared.matrix.index]
 with st.container():
+    if workspace.design.target in names:
+        show.small(f"{workspace.design.target} is the target, so it has no panel.")
+    names = [name for name in names if name in prepared.matrix.index]
     if unknown:
         st.warning(show.plain(f"Not found: {some(unknown, 100)}."))
 if not workspace.gallery.strip() and workspace.is_screened:
@@ -60,7 +63,8 @@ def open_gene() -> None:
 
 def pvalues() -> pd.DataFrame:
     few = replace(prepared, matrix=prepared.matrix.loc[shown])
-    return few.screen({name: workspace.params.get(name) for name in methods}).table
+    chosen = {name: workspace.params.get(name) for name in methods}
+    return few.analyse(chosen).at(Threshold(level=0.05 * len(shown) / len(names))).table
 
 
 table: pd.DataFrame | None
@@ -70,14 +74,24 @@ if workspace.is_screened:
         workspace.compared().analysis.table,
     )
 else:
-    methods = [name for name in ("bnnpt", "pearson") if not screening.objection(workspace, name)]
+    methods = [
+        name
+        for name in ("bnnpt", "bnnpt_reversed", "pearson")
+        if not screening.objection(workspace, name)
+    ]
     key = (
         "gallery",
+        len(names),
         workspace.design,
         *shown,
         *(str(workspace.params.get(name)) for name in methods),
     )
     table = workspace.recent(key, pvalues) if workspace.remembers(key) else None
+bar = (
+    f"the screen's {workspace.threshold}"
+    if workspace.is_screened
+    else "Bonferroni 0.05 over this list"
+)
 place = st.empty()
 if table is None:
     # The pictures need no test, so they come first.
@@ -93,6 +107,6 @@ with place:
         selection_mode="points",
     )
 show.small(
-    "Click a panel to open its gene. P-values are not corrected for the number of genes.",
+    f"A gene is found if it passes {bar}. Click a panel to open its gene.",
     *prepared.notes,
 )

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from dependence.data.names import Finder
 from dependence.data.wording import pvalue_text
 from dependence.methods.table import METHODS
 from dependence.plots.gene import gene_figure
@@ -23,9 +24,11 @@ def go_to(name: str) -> None:
 
 def find() -> None:
     typed = st.session_state["find"].strip()
-    if found := workspace.finder.exactly(typed) or [
-        n for n in numbers if n.casefold() == typed.casefold()
-    ]:
+    found = workspace.finder.exactly(typed) or Finder(numbers).exactly(typed)
+    if found[:1] == [workspace.design.target]:
+        st.session_state["find"] = ""
+        st.toast(show.plain(f"{found[0]} is the target. Choose another target to test it."))
+    elif found:
         go_to(found[0])
 
 
@@ -98,7 +101,11 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 picture, words = st.columns([3, 2], gap="large")
 with picture:
-    show.chart(gene_figure(gene, samples[colour] if colour else None, 350), name, "gene")
+    show.chart(
+        gene_figure(screening.oriented(workspace, gene), samples[colour] if colour else None, 350),
+        name,
+        "gene",
+    )
 with words:
     # Cleared at once, so that the last gene's verdict never stands beside this gene's picture.
     verdict = st.empty()
@@ -108,7 +115,9 @@ rest = st.empty()
 
 lead = "bnnpt" if not screening.objection(workspace, "bnnpt") else "spearman"
 with verdict.container(), show.problems():
-    tested = [n for n in (lead, "pearson") if not screening.objection(workspace, n)]
+    tested = [
+        n for n in (lead, "bnnpt_reversed", "pearson") if not screening.objection(workspace, n)
+    ]
     found = {n: gene_tests.result(workspace, gene, n).pvalue for n in tested}
     with st.container(horizontal=True):
         for method, pvalue in found.items():
@@ -129,7 +138,7 @@ if not gene.is_testable:
     st.stop()
 
 with rest.container():
-    methods = list(dict.fromkeys([*gene_tests.USUAL, *workspace.methods]))
+    methods = list(dict.fromkeys([*tested, *gene_tests.USUAL, *workspace.methods]))
     gene_tests.null_plots(workspace, gene, methods)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("The methods side by side", anchor=False)

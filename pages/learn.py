@@ -25,7 +25,7 @@ def playground() -> None:
         samples = st.slider("Samples", 10, 300, 80, 10, key="samples", **LINKED)
         is_spread = shape.startswith("logit")
         noise = st.slider(
-            "Spread of x" if is_spread else "Noise", 0.0, 3.0, 0.6, 0.1, key="noise", **LINKED
+            "Spread of x" if is_spread else "Noise", 0.1, 3.0, 0.6, 0.1, key="noise", **LINKED
         )
         frequency = st.slider(
             "Frequency", 1, 8, 2, key="frequency", disabled=not SHAPES[shape].oscillates, **LINKED
@@ -35,7 +35,7 @@ def playground() -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         show.chart(gene_figure(gene, height=420), "Simulated data")
-    with right, show.problems():
+    with right:
         show.chart(verdict_bars(verdicts(gene.pair), LEVEL), "Verdicts")
     st.caption(
         "Simulated data. This page's address holds the settings: copy it to come back to them."

@@ -31,6 +31,8 @@ def read() -> None:
     if genotypes and expression and gene_sets:
         inputs = PathwayInputs.read(genotypes, expression, gene_sets, snp_map, sheet)
         workspace.use_pathway_inputs(inputs, BlockDesign())
+    else:
+        workspace.use_pathway_inputs(None, BlockDesign())
 
 
 def use_example() -> None:
@@ -56,12 +58,12 @@ def judge(threshold: Threshold) -> None:
 
 
 inputs, design, study = workspace.pathway_inputs, workspace.pathway_design, workspace.study
-with st.expander("Files", expanded=study is None and workspace.job is None):
+with st.expander("Files", expanded=not (study or workspace.job) or pickers.has_problem(SLOTS)):
     st.markdown("In which gene sets do people with similar genotypes have similar expression?")
     with st.grid(3):
         for slot, about in SLOTS.items():
             with st.container(gap="xsmall"):
-                pickers.file_slot(slot, read, help=about)
+                pickers.file_slot(slot, read, inputs is not None, help=about)
     st.button("Or use the GEUVADIS example", on_click=use_example, icon=":material/play_arrow:")
     show.small(*inputs.blocks.notes if inputs else ())
 
@@ -103,6 +105,8 @@ with st.container():
         st.warning(
             "The settings have changed. What follows is the earlier study, until you run again."
         )
+    for warning in study.result.warnings:
+        st.warning(show.plain(warning))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         show.headline(study.headline())
         pickers.threshold("pathways", study.threshold, judge)

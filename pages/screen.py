@@ -26,10 +26,7 @@ with st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None):
             show.headline(compared.headline())
-            caveats = compared.summary["caveat"].drop(
-                compared.lead if compared.lead not in compared.decisive else []
-            )
-            show.small(f"{analysis.screen.samples:,} samples.", *analysis.prepared.notes, *caveats)
+            show.small(*compared.notes())
         pickers.threshold("screen", workspace.threshold, partial(setattr, workspace, "threshold"))
 
 views = ["Genes", "Compare methods", "Check by shuffling", "Save"]

@@ -48,7 +48,9 @@ def read_blocks(
             )
     a, b = (name_of(as_list(source)[0]) for source in sources)
     notes = [
-        f"{name}: {note}" for name, own in zip((a, b), found, strict=True) for note in own.notes
+        note if name in note else f"{name}: {note}"
+        for name, own in zip((a, b), found, strict=True)
+        for note in own.notes
     ]
     samples = read_samples(sheet, list(found[1].matrix.columns)) if sheet else found[1].samples
     return Blocks((found[0].matrix, found[1].matrix), (a, b), samples, tuple(notes))

@@ -7,7 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
-from dependence.data.wording import some
+from dependence.data.wording import shortened, some
 from dependence.errors import InputError
 
 Orientation = Literal["features-in-rows", "samples-in-rows"]
@@ -61,7 +61,9 @@ class Dataset:
                 text = f"a number, from {column.min():.4g} to {column.max():.4g}"
             elif kind in ("binary", "classes"):
                 sizes = column.value_counts(sort=False)
-                groups = some((f"{label} ({size:,})" for label, size in sizes.items()), 4)
+                groups = some(
+                    (f"{shortened(label, 45)} ({size:,})" for label, size in sizes.items()), 4
+                )
                 text = f"{len(sizes):,} groups, {groups}"
             else:
                 text = "the same in every sample" if kind == "constant" else "labels or IDs"

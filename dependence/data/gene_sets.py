@@ -106,7 +106,7 @@ def read_snp_map(source: Source, *, worksheet: str | None = None) -> pd.DataFram
 def read_set_pvalues(source: Source) -> pd.DataFrame:
     """The column ``p`` of a pathway study's table, by gene set."""
     rows = read_rows(source, Draft(Options()))
-    table = text_table(rows)[0].rename(columns=str.lower)
+    table = text_table(rows)[0].rename(columns=lambda name: "_".join(name.lower().split()))
     if "gene_set" not in table or "p" not in table:
         raise InputError(
             f"{rows.name} needs the columns gene_set and p, as in a pathway study's table. "
@@ -117,4 +117,5 @@ def read_set_pvalues(source: Source) -> pd.DataFrame:
         raise InputError(f"The column p of {rows.name} must hold numbers from 0 to 1.")
     # An apostrophe keeps such names from being read as formulas.
     names = table["gene_set"].str.replace(r"^'([=+@-])", r"\1", regex=True)
-    return pd.DataFrame({"p": pvalues.to_numpy(float)}, pd.Index(names, name="gene_set"))
+    index = pd.Index(names.str.replace("\xa0", " "), name="gene_set")
+    return pd.DataFrame({"p": pvalues.to_numpy(float)}, index).dropna()

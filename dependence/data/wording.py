@@ -3,10 +3,16 @@
 from collections.abc import Iterable
 
 
+def shortened(name: object, most: int = 30) -> str:
+    """Long names lose their middle, since they tend to differ at the end."""
+    whole = str(name)
+    return whole if len(whole) <= most else f"{whole[: most // 3]}…{whole[1 + most // 3 - most :]}"
+
+
 def some(names: Iterable[object], most: int = 5) -> str:
     """The first few names, and how many more there are."""
     every = list(names)
-    shown = ", ".join(str(name)[:60] for name in every[:most])
+    shown = ", ".join(shortened(name, 60) for name in every[:most])
     return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
 
 

@@ -43,6 +43,14 @@ class Ordered(NamedTuple):
         """For each row: the log of the least p-value, and of the most tables there can be."""
         return table_bounds(self.x_group, self.y_group, self.n, True)
 
+    def swapped(self) -> "Ordered":
+        """The same samples, with the feature and a numeric target in each other's place."""
+        absent = np.arange(self.x.shape[1]) >= self.n[:, None]
+        order = np.argsort(np.where(absent, len(absent.T), self.y_group), kind="stable")
+        fields: tuple[Any, ...] = (self.y, self.x, self.y_group, self.x_group, self.sample)
+        x, y, x_group, y_group, sample = (np.take_along_axis(own, order, 1) for own in fields)
+        return Ordered(self.n, x, y, x_group, y_group, self.x, sample, self.key)
+
     def only(self, row: int) -> "Ordered":
         """One row, cut to its present samples."""
         n = self.n[row]

@@ -1,6 +1,6 @@
 """BNNPT: how well do a sample's nearest neighbours in the feature predict its target?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -97,6 +97,14 @@ class BaggedBnnpt(Bnnpt):
         return rows._replace(x_group=singly).bounds()
 
 
+@dataclass(frozen=True, kw_only=True)
+class ReversedBnnpt(Bnnpt):
+    """Neighbours in the target predict the feature."""
+
+    def ordered(self, batch: Batch) -> Ordered:
+        return batch.ordered().swapped()
+
+
 def _error_form(groups: Integers, weights: Floats) -> Form:
     """−(I − W)ᵀ(I − W), from W by groups. It overwrites `weights`, to spare an n × n matrix."""
     sizes, diagonal = np.bincount(groups), np.diag_indices(len(weights))
@@ -168,4 +176,14 @@ METHOD = Method(
     ),
     most_samples=MOST_SAMPLES_FOR_MATRICES,
     growth=1.5,
+)
+
+REVERSED = replace(
+    METHOD,
+    name="bnnpt_reversed",
+    label="Reversed BNNPT",
+    description="Predicts the gene from the target: for rises and falls with time or dose.",
+    targets=("numeric",),
+    make=ReversedBnnpt,
+    parameters=(METHOD.parameters[0], PERMUTATIONS),
 )

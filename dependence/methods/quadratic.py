@@ -15,7 +15,7 @@ from dependence.null.forms import Problem
 from dependence.null.moments import Shape
 from dependence.null.pvalues import Engine, Tests
 from dependence.null.scale import Scale
-from dependence.null.walk import Terms, evaluate
+from dependence.null.walk import Terms, evaluate, summit
 from dependence.runner import Runner
 
 _COST_WITH_STRATA = 6.0
@@ -44,6 +44,9 @@ class Quadratic(ABC):
     @abstractmethod
     def problem(self, row: Ordered, batch: Batch) -> Problem:
         """The two matrices of one feature."""
+
+    def ordered(self, batch: Batch) -> Ordered:
+        return batch.ordered()
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
         """T and the matrices' shapes for each feature. A method overrides this with a shortcut."""
@@ -80,13 +83,13 @@ class Quadratic(ABC):
 
     def build(self, batch: Batch) -> Problem:
         """The matrices of a batch of one feature."""
-        return self._restricted(batch.ordered().only(0), batch)
+        return self._restricted(self.ordered(batch).only(0), batch)
 
     def summarise(self, batch: Batch) -> tuple[Tests, Scale]:
         return self._survey(batch)[:2]
 
     def _survey(self, batch: Batch) -> tuple[Tests, Scale, Floats]:
-        rows = batch.ordered()
+        rows = self.ordered(batch)
         if batch.strata is None:
             measured, (log_least, log_tables) = self.measure(rows, batch), self.bounds(rows)
         else:
@@ -117,7 +120,10 @@ class Quadratic(ABC):
             rising = np.lexsort((order, own[order]))
             falling = np.lexsort((-order, own[order]))
             arrangements = np.array([np.arange(count), rising, falling], dtype=np.uint16)
-            values = evaluate(Terms.of(problem), arrangements)[:, None]
+            terms = Terms.of(problem)
+            values = evaluate(terms, arrangements)[:, None]
+            # In small strata, neither monotone pairing need be near the end of the tail.
+            values[1 + values[1:].argmax()] = summit(terms, arrangements[values.argmax()])
             least = strata.log_least(row.x_group[0], row.y_group[0], own)
             found.append((Measured(values, *strata.shapes(problem, target)), np.array([least])))
         return join(found)

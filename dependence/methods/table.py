@@ -36,6 +36,7 @@ METHODS = {
         xi.METHOD,
         ks.METHOD,
         logistic.METHOD,
+        bnnpt.REVERSED,
     )
 }
 

@@ -141,7 +141,7 @@ class Engine:
                 offsets = np.where(doubt > 0, points - z[i], z[party] - z[i]) * sd[i]
                 doubts.append(doubt)
                 standard, stepped = (z[i], sd[i], likeness.skewness[i]), (doubt > 0) & self.lattice
-                request = Request(offsets, slack[i], *standard, stepped)
+                request = Request(offsets, slack[i], *standard, stepped, not self.lattice)
                 effort = self._effort(len(party), near[i], depth[i])
                 # A lone test is sampled in two halves, to use a second core.
                 for half in range(1 + self.alone):

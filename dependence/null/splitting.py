@@ -75,7 +75,9 @@ class Ladder:
         """Walk above `level` until enough places lie above a next one."""
         places, values = [], np.empty(0)
         for _ in range(_PATIENCE):
-            visited, found = walk(self.terms, self.picks, starts, level, _STOPS, self.stride, rng)
+            visited, found = walk(
+                self.terms, self.picks, starts, level, _STOPS, self.stride, rng, False
+            )
             places.append(visited)
             values = np.concatenate([values, found])
             next_level = min(self._next_level(values), goal)

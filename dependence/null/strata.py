@@ -124,7 +124,11 @@ def log_least(a_groups: Integers, b_groups: Integers, strata: Integers) -> float
     for table, groups in zip(tables, (a_groups, b_groups), strict=True):
         dense = np.unique(stratum * len(order) + groups[order], return_inverse=True)[1]
         table[stratum, place] = dense - np.minimum.reduceat(dense, bounds[:-1])[stratum]
-    return float(table_bounds(tables[0], tables[1], sizes, False)[0].sum())
+    # Two groups can change places and leave T as it is, if no stratum holds more of one.
+    ones = tables[1].sum(axis=1)
+    mirrored = b_groups.max() == 1 and ((2 * ones == sizes) | (ones == 0)).all()
+    chance = table_bounds(tables[0], tables[1], sizes, False)[0].sum()
+    return min(float(chance + np.log(2) * mirrored), 0.0)
 
 
 def _over(top: Floats | Integers, bottom: Floats | Integers) -> Floats:

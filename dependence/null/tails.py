@@ -1,6 +1,7 @@
 """The engine's jobs. Each builds one problem on a worker, and measures its tail."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,9 @@ from dependence.null.walk import Terms, evaluate, identity, shuffles
 
 Build = Callable[[], Problem]
 
+_WARY = Effort(np.inf, 0.0, careful_to=150.0, walkers=1.0, fewest_climbs=1, most_climbs=1)
+_MOST_CONFIRMATIONS, _FAR_DEPTH = 4, 25.0
+
 _MOST_GROUPS_WITH_STEPS = 100
 _SHARES_OF_A_STEP = np.array([0.125, 0.375, 0.625, 0.875])
 
@@ -28,6 +32,7 @@ class Request(NamedTuple):
     sd: float
     skewness: float
     stepped: Flags  # members whose T moves in whole steps, at other places than the leader's
+    is_rugged: bool = True  # whether T may have low peaks on which walkers get stuck
 
 
 def exact_tails(build: Build, log_tables: float, offsets: Floats) -> Floats:
@@ -54,6 +59,10 @@ def sampled_tails(
     rates = _rates(request, offsets)
     if rates[0].max() <= ladder.reach:
         found = log_tails(ladder, observed + offsets, effort, rng)
+        if request.is_rugged:
+            curve = pearson3.tail(request.z + offsets[0] / request.sd, np.array(request.skewness))
+            again = partial(log_tails, ladder, observed + offsets, _WARY, rng)
+            found = _confirmed(found, np.log(curve), again)
     else:
         # Beyond its reach, log p goes on as a straight line in the Pearson III rate.
         grid = (np.geomspace(1.0, 1e5, 4000) - request.z) * request.sd
@@ -64,6 +73,21 @@ def sampled_tails(
         found = found[:, :-2] + slope * np.maximum(rates - ladder.reach, 0.0)
     beyond = _rates(request, request.offsets[0]) > ladder.reach
     return found.reshape(shifted.shape).mean(axis=2), beyond
+
+
+def _confirmed(found: Floats, expected: Floats, climb: Callable[[], Floats]) -> Floats:
+    """Where the samples form clusters, a few walkers can all end on a low peak, and make log p far
+    too small. So a value beyond the `expected` one stands only once more walkers agree."""
+    for count in range(1, _MOST_CONFIRMATIONS + 1):
+        doubted = (found[0] < np.minimum(expected - 2, -_FAR_DEPTH)) & (expected > -690)
+        if not doubted.any():
+            break
+        again = climb()
+        agrees = np.allclose(again[0, doubted], found[0, doubted], rtol=0.05)
+        found = np.logaddexp(found + np.log(count), again) - np.log(count + 1)
+        if agrees:
+            break
+    return found
 
 
 def count_reaching(

@@ -73,6 +73,12 @@ def swap_picks(problem: Problem) -> Integers:
     return np.concatenate([picks(problem.b), len(problem.a.groups) + picks(problem.a)])
 
 
+def summit(terms: Terms, start: Arrangements) -> float:
+    """T at the peak that swaps lead up to from one arrangement."""
+    n, rng = len(start), np.random.default_rng(0)
+    return float(walk(terms, np.arange(n), start[None], 0.0, 1, 8 * n, rng, True)[1][0])
+
+
 @summing_kernel
 def evaluate(terms: Terms, arrangements: Arrangements) -> Floats:
     values = _dense_values(terms, arrangements)
@@ -140,8 +146,10 @@ def walk(
     stops: int,
     stride: int,
     rng: np.random.Generator,
+    uphill: bool,
 ) -> tuple[Arrangements, Floats]:
-    """From each start, try swaps and keep those that leave T above `level`.
+    """From each start, try swaps and keep those that leave T above `level`, or with `uphill`
+    those that raise it.
 
     Returns the arrangement and T after every `stride` tries, `stops` times for each start.
     """
@@ -183,7 +191,7 @@ def walk(
                         change *= 2
                         change += curvature * (dense[i, i] + dense[j, j] - 2 * dense[i, j])
                         change += (extra[b] - extra[a]) * (dense[i, i] - dense[j, j])
-                    if total + change <= level:
+                    if total + change <= (total if uphill else level):
                         continue
                     total += change
                     for column in range(rank):

@@ -57,6 +57,7 @@ def heat_map(matrix: Floats, order: Integers, centred: bool = False, height: int
 
 
 def pvalue_grid(grid: pd.DataFrame) -> Figure:
+    grid = grid.dropna(how="all").dropna(axis=1, how="all")
     depth = -np.log10(grid.to_numpy())
     labels = grid.map(lambda pvalue: pvalue_text(pvalue) if pvalue == pvalue else "").to_numpy()
     cells = {"type": "heatmap", "z": depth, "text": labels, "texttemplate": "%{text}"}

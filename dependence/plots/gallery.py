@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from dependence.data.wording import pvalue_text
+from dependence.data.wording import pvalue_text, shortened
 from dependence.plots.gene import density, grid_over, jitter
 from dependence.plots.style import (
+    GREEN,
     GREY,
     Trace,
     broken,
@@ -34,7 +35,10 @@ def panel_at(x: float, y: float) -> int:
 
 
 def gallery(genes: Sequence[Gene], table: pd.DataFrame | None, methods: Sequence[str]) -> Figure:
-    """A panel for each gene, with the p-values of the first two `methods` in `table`."""
+    """A panel for each gene, with the p-values of the first two `methods` in `table`.
+
+    For groups, the gene's values run across. For a number, the target's do.
+    """
     points: defaultdict[int, list[Any]] = defaultdict(list)
     curves: defaultdict[int, list[Any]] = defaultdict(list)
     titles, captions, ticks, floors = [], [], [], []
@@ -42,14 +46,15 @@ def gallery(genes: Sequence[Gene], table: pd.DataFrame | None, methods: Sequence
     levels = np.unique(genes[0].target.values)
     for place, gene in enumerate(genes):
         left, base = place % COLUMNS, -1 - place // COLUMNS
-        titles.append((left, base + 0.93, f"<b>{text(gene.name[:30])}</b>"))
+        title = f"<b>{text(shortened(gene.name, 20))}</b>"
+        titles.append((left, base + 0.93, title + _verdict(table, gene.name)))
         if table is not None:
             row = table.loc[gene.name]
-            found = (f"{method_label(m)} {pvalue_text(row[f'{m}_p'])}" for m in methods[:2])
+            found = (f"{method_label(m)} p {pvalue_text(row[f'{m}_p'])}" for m in methods[:2])
             captions.append((left, base + 0.82, " · ".join(found)))
         if gene.points.empty:
             continue
-        x, y = gene.points.to_numpy().T
+        x, y = gene.points[["x", "y"] if labels else ["y", "x"]].to_numpy().T
         grid, floor, room = grid_over(x, 60), base + _BOTTOM, _TOP - _BOTTOM
         across = left + _WIDTH * np.linspace(0, 1, len(grid))
         placed = np.interp(x, grid, across)
@@ -69,17 +74,31 @@ def gallery(genes: Sequence[Gene], table: pd.DataFrame | None, methods: Sequence
             points[code].append(_thinned(inside, floor + 0.4 * room * strip))
             curves[code].append((across, floor + room * (0.45 + 0.55 * own / tallest)))
     traces = [line(*_joined(floors), GREY, 1)] if floors else []
+    size = 3.5 if len(genes[0].x) > 100 else 6
     for code in sorted(points):
-        legend = {"name": text(labels[code]) if labels else "", "showlegend": bool(labels)}
+        legend = {
+            "name": text(shortened(labels[code])) if labels else "",
+            "showlegend": bool(labels),
+        }
         traces.append(
-            dots(*_joined(points[code]), colour(code), 3.5, 0.6, hoverinfo="none", **legend)
+            dots(*_joined(points[code]), colour(code), size, 0.7, hoverinfo="none", **legend)
         )
         traces += [line(*_joined(curves[code]), colour(code), 1.8)] if labels else []
-    traces += [_words(titles, 14), _words(captions, 12), _words(ticks, 10, "middle center")]
+    traces += [_words(titles, 13), _words(captions, 12), _words(ticks, 10, "middle center")]
     rows = math.ceil(len(genes) / COLUMNS)
     fixed = {"visible": False, "fixedrange": True}
     frame = {"xaxis": {"range": [-0.03, COLUMNS], **fixed}, "yaxis": {"range": [-rows, 0], **fixed}}
     return figure(traces, 50 + 190 * rows, hoverdistance=80, legend_itemsizing="constant", **frame)
+
+
+def _verdict(table: pd.DataFrame | None, name: str) -> str:
+    if table is None:
+        return ""
+    pattern, group = table.loc[name, ["pattern", "pattern_group"]]
+    if pd.isna(pattern):
+        return "  not found"
+    words = "found" if pattern == "other" else pattern + f" in {shortened(group, 14)}" * bool(group)
+    return f'  <span style="color:{GREEN}">{text(words)}</span>'
 
 
 def _thinned(x: Any, y: Any) -> tuple[Any, Any]:

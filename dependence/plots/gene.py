@@ -7,6 +7,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from dependence.compiled import Floats
+from dependence.data.wording import shortened
 from dependence.plots.style import (
     BLUE,
     GREY,
@@ -70,7 +71,7 @@ def coloured_dots(x: Floats, y: Floats, ids: pd.Index, by: pd.Series, size: floa
     codes, traces = np.where(codes < 0, -1, codes % len(PALETTE)), []
     for code in np.unique(codes):
         own, shade = codes == code, colour(code) if code >= 0 else GREY
-        name = text(groups.categories[code]) if code >= 0 else "no value"
+        name = text(shortened(groups.categories[code])) if code >= 0 else "no value"
         traces.append(
             dots(x[own], y[own], shade, size, text=names[own], name=name, showlegend=few, **hover)
         )
@@ -112,7 +113,7 @@ def gene_figure(gene: Gene, colour_by: pd.Series | None = None, height: int = 38
         area = {"fill": "tozeroy", "fillcolor": faded(shade, 0.15), "yaxis": "y2"}
         legend = {} if colour_by is None else {"name": text(labels[code])}
         traces.append(line(grid, density(x[codes == code], grid), shade, 2, dash, **area, **legend))
-    strips = labelled_axis(labels, domain=[0, 0.5], range=[len(labels) - 0.45, -0.55])
+    strips = labelled_axis(labels, 20, domain=[0, 0.5], range=[len(labels) - 0.45, -0.55])
     densities = axis("density", domain=[0.54, 1], showticklabels=False, showgrid=False, ticks="")
     return figure(traces, height, yaxis=strips, yaxis2=densities, **frame)
 

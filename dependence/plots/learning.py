@@ -44,16 +44,13 @@ def verdict_bars(verdicts: pd.DataFrame, level: float, height: int = 420) -> Fig
     bars |= {"x": np.minimum(-np.log10(pvalues), _DEEPEST_VERDICT), "textposition": "outside"}
     bars |= {"marker": {"color": [GREEN if p <= level else faded(GREY, 0.6) for p in pvalues]}}
     cut = -np.log10(level)
-    mark = line([cut, cut], [-0.5, len(verdicts) - 0.5], GREY, 1, "dot")
     ticks = {
         "tickvals": [0, cut, 2, 3, 4],
         "ticktext": ["1", f"{level:g}", "0.01", "0.001", "0.0001"],
     }
-    xaxis = axis("p-value (green: dependence found)", range=[0, _DEEPEST_VERDICT + 1.1], **ticks)
+    xaxis = axis("p-value (green: dependence found)", range=[0, _DEEPEST_VERDICT + 1.5], **ticks)
     yaxis = labelled_axis([*map(method_label, verdicts.index)], range=[len(verdicts) - 0.5, -0.5])
-    return figure(
-        [bars | {"hoverinfo": "skip"}, mark], height, xaxis=xaxis, yaxis=yaxis, showlegend=False
-    )
+    return figure([bars | {"hoverinfo": "skip"}], height, xaxis=xaxis, yaxis=yaxis)
 
 
 def neighbours(x: Floats, y: Floats, weights: Floats, chosen: int) -> Figure:

@@ -8,6 +8,7 @@ import numpy as np
 from plotly.graph_objects import Figure, layout
 
 from dependence.compiled import Floats
+from dependence.data.wording import shortened
 from dependence.methods.table import METHODS
 
 Trace = dict[str, Any]
@@ -60,9 +61,12 @@ def axis(title: str = "", **more: Any) -> dict[str, Any]:
     return {"title": {"text": title}, "zeroline": False, "automargin": True, **more}
 
 
-def labelled_axis(labels: Sequence[object], **more: Any) -> dict[str, Any]:
+def labelled_axis(labels: Sequence[object], most: int = 40, **more: Any) -> dict[str, Any]:
     """Labels at 0, 1, 2… They are never read as numbers or dates."""
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [text(label) for label in labels]}
+    ticks = {
+        "tickvals": list(range(len(labels))),
+        "ticktext": [text(shortened(label, most)) for label in labels],
+    }
     return axis(showgrid=False, **more) | ticks
 
 

@@ -23,6 +23,8 @@ from dependence.studies.thresholds import Threshold
 from dependence.studies.two_blocks import PathwayStudy
 
 _ROWS, _PANELS = 100, 12
+_HEADINGS = {"n": "n", "snps": "SNPs or features", "pattern_group": "In", "q": "FDR q"}
+_HEADINGS |= {"p": "p, some distance", "max_p": "p, every distance", "max_q": "Its FDR q"}
 _ENGINE = (
     "Permutation p-values came from the Pearson III fit to the null's moments where that is "
     "accurate, and otherwise from enumeration or multilevel splitting."
@@ -53,9 +55,17 @@ def _figures(captioned: Mapping[str, Figure]) -> dict[str, str]:
 
 
 def _html_table(table: pd.DataFrame, pvalues: Iterable[str] = ()) -> str:
-    formats = dict.fromkeys(pvalues, pvalue_text)
     flat = table.reset_index()
-    return flat.to_html(index=False, border=0, na_rep="", formatters=formats, float_format="%.3g")
+    headings = {name: _heading(name) for name in flat}
+    options = {"index": False, "border": 0, "na_rep": "", "float_format": "%.3g"}
+    formats = {headings[name]: pvalue_text for name in pvalues}
+    return flat.rename(columns=headings).to_html(formatters=formats, **options)
+
+
+def _heading(column: str) -> str:
+    if (method := column.removesuffix("_p")) in METHODS:
+        return f"{METHODS[method].label} p"
+    return _HEADINGS.get(column, column.replace("_", " ").capitalize())
 
 
 def _method_text(name: str, params: Mapping[str, Any]) -> str:
@@ -108,7 +118,7 @@ def _screen(analysis: Analysis) -> dict[str, Any]:
         "methods": " ".join(methods),
         "notes": [*credit, *prepared.data.dataset.notes],
         "files": [*recipe.files, *recipe.sheets],
-        "citations": [METHODS[name].citation for name in runs],
+        "citations": list(dict.fromkeys(METHODS[name].citation for name in runs)),
     }
 
 
@@ -118,13 +128,17 @@ def _pathways(study: PathwayStudy) -> dict[str, Any]:
     methods = [
         f"We tested each gene set with GRV, for each pair of a distance on the first block "
         f"({first}) and one on the second ({second}).",
-        "A set's p is the Cauchy combination of its pairs' p-values, and max_p the largest of "
-        "them.",
+        "A set's two p-values are the Cauchy combination of its pairs', and their largest.",
         *result.notes,
+        *(
+            f"In {counted(n, 'set')}: {note}"
+            for note, n in study.table["note"].value_counts().items()
+            if note
+        ),
         _ENGINE,
         f"The seed was {study.design.seed}.",
     ]
-    top = study.table.head(_ROWS)
+    top = study.table.head(_ROWS).drop(columns="note")
     return {
         "title": "Gene sets in which two blocks agree",
         "headline": study.headline(),

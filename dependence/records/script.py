@@ -11,6 +11,8 @@ from dependence.studies.two_blocks import PathwayStudy
 _FRAME = '''"""Repeats an analysis made with Dependence.
 
 Usage: python SCRIPT [FOLDER OF THE INPUT FILES] [OUTPUT TABLE]
+
+Use a Python that has Dependence: the one in the project's .venv, or any after `pip install .`
 """
 
 import sys
@@ -21,6 +23,7 @@ import dependence as dep
 
 MADE_WITH = {versions!r}
 
+sys.tracebacklimit = 0  # a missing or changed file needs only its message
 folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
 out = sys.argv[2] if len(sys.argv) > 2 else "results.tsv"
 

@@ -19,6 +19,7 @@ from dependence.errors import InputError
 from dependence.methods.inputs import Target, encode_target
 from dependence.methods.method import NO_STRATA
 from dependence.methods.table import METHODS
+from dependence.null.strata import log_least
 from dependence.studies.covariates import regress_out
 from dependence.studies.patterns import patterns
 from dependence.studies.screen import BONFERRONI, Methods, Run, Screen, choose_methods, screen
@@ -100,6 +101,16 @@ class Prepared:
         """The target, with samples that have no stratum marked as missing."""
         target = self.target if self.strata is None else self.target.where(self.strata.notna())
         return encode_target(target, str(self.target.name))
+
+    @cached_property
+    def least_pvalue(self) -> float:
+        """No permutation test of these samples can give less, whatever the feature."""
+        known = ~np.isnan(self.encoded.values)
+        groups = np.unique(self.encoded.values[known], return_inverse=True)[1]
+        codes = (
+            np.zeros_like(groups) if self.strata is None else pd.factorize(self.strata[known])[0]
+        )
+        return float(np.exp(log_least(np.arange(len(groups)), groups, codes)))
 
     def screen(self, methods: Methods, target: pd.Series | None = None, **options: Any) -> Screen:
         target, seed = self.target if target is None else target, self.design.seed

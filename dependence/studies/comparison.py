@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dependence.data.wording import counted, listed
+from dependence.data.wording import counted, listed, pvalue_text
 from dependence.methods.table import METHODS
 from dependence.studies.analysis import Analysis
 from dependence.studies.patterns import sentence
@@ -26,7 +26,12 @@ class MethodComparison:
     def decisive(self) -> list[str]:
         """The methods that gave a verdict on every feature. The rest say nothing by missing one."""
         runs = self.analysis.screen.runs.items()
-        return [name for name, run in runs if run.is_complete and not self.undecided[name].any()]
+        whole = (name for name, run in runs if run.is_complete and not self._lacks_samples(name))
+        return [name for name in whole if not self.undecided[name].any()]
+
+    def _lacks_samples(self, method: str) -> bool:
+        cutoff = self.analysis.threshold.cutoff(self.analysis.screen.runs[method].family)
+        return not METHODS[method].textbook and self.analysis.prepared.least_pvalue > cutoff
 
     @cached_property
     def lead(self) -> str:
@@ -46,7 +51,9 @@ class MethodComparison:
     def order(self) -> pd.Index:
         """The features, with the strongest evidence first."""
         table = self.analysis.screen.table
-        return table.sort_values(f"{self.lead}_p", kind="stable").index
+        return table.sort_values(
+            [f"{name}_p" for name in (self.lead, self.baseline)], kind="stable"
+        ).index
 
     @cached_property
     def found(self) -> pd.Index:
@@ -58,7 +65,8 @@ class MethodComparison:
         """The feature to show first: the strongest hit with a plain pattern that Pearson misses."""
         hits = self.analysis.hits.loc[self.order]
         missed = hits[self.lead] & ~hits.get("pearson", hits[self.lead])
-        return str((missed & (self.analysis.patterns["pattern"] != "other")[self.order]).idxmax())
+        plain = (self.analysis.patterns["pattern"] != "other")[self.order]
+        return str((1 * (missed & plain) + hits.any(axis=1)).idxmax())
 
     def only(self, method: str) -> pd.Series:
         hits = self.analysis.hits
@@ -71,6 +79,12 @@ class MethodComparison:
         if np.isnan(pvalue).all():
             reasons = source[self.analysis.screen.obstacles == 0]
             return f"{label} {reasons[0] if len(reasons) else 'had nothing to test'}."
+        if self._lacks_samples(method):
+            return (
+                f"{label} cannot reach this threshold: {self.analysis.screen.samples} samples can "
+                f"be shuffled in too few ways to give a p-value below "
+                f"{pvalue_text(self.analysis.prepared.least_pvalue)}."
+            )
         parts = []
         if run.left_out.any():
             parts.append(f"ran on a shortlist of {counted(int(np.isfinite(pvalue).sum()), 'gene')}")
@@ -126,7 +140,8 @@ class MethodComparison:
         if usual and found.any():
             missed = (found & ~analysis.hits[usual].any(axis=1)).sum()
             verb = "both miss" if len(usual) > 1 else "misses"
-            text += f" {listed(METHODS[name].label for name in usual)} {verb} {missed:,} of them."
+            text += f" {listed(METHODS[name].label for name in usual)} {verb} "
+            text += f"{missed:,} of them." if missed else "none of them."
         return text
 
     def description(self, feature: str) -> str:
@@ -137,6 +152,16 @@ class MethodComparison:
             return f"No method finds {feature} at {self.analysis.threshold}.{note}"
         found = row["pattern"], row["pattern_group"], row["effect"]
         return sentence(feature, *found, prepared.encoded, str(prepared.target.name))
+
+    def notes(self) -> list[str]:
+        """What a reader of the headline should know."""
+        screen, headline = self.analysis.screen, self.headline()
+        lines = [f"{screen.samples:,} samples.", *self.analysis.prepared.notes]
+        if skipped := int((screen.obstacles > 0).sum()):
+            lines.append(
+                f"Skipped {counted(skipped, 'gene')}, such as constant ones; the table says why."
+            )
+        return lines + [line for line in self.summary["caveat"] if line and line != headline]
 
     def standing(self, feature: str) -> pd.DataFrame:
         """One feature's p-value, rank and verdict under each method."""

@@ -67,6 +67,11 @@ class Gene:
         except InputError:
             return False
 
+    def flipped(self) -> "Gene":
+        """For a numeric target: the same samples with the target across and the gene upward."""
+        x = self.y.where(~np.isnan(self.target.values))
+        return replace(self, x=x, y=self.x, target=Target(self.x.to_numpy(float), "numeric", ()))
+
     def description(self) -> str:
         found = patterns(self.x.to_frame().T, self.y, strata=self.strata).iloc[0]
         pattern, group, effect = found

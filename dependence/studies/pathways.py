@@ -31,6 +31,7 @@ from dependence.studies.thresholds import benjamini_hochberg
 GENOTYPE_DISTANCES = tuple(name for name, found in DISTANCES.items() if found.for_genotypes)
 EXPRESSION_DISTANCES = tuple(name for name in DISTANCES if name not in (*GENOTYPE_DISTANCES, "nmi"))
 SMALLEST_SET, LARGEST_SET = 5, 200
+_NAMED_ALIKE = "are they named alike?"
 
 # A full grid holds about thirty n × n matrices on each worker.
 _MOST_SAMPLES = MOST_SAMPLES_FOR_MATRICES // 2
@@ -103,6 +104,10 @@ class Pathways:
         }
         table = pd.DataFrame(columns, pd.Index(list(self.grids), name="gene_set"))
         return table.sort_values(["p", "gene_set"])
+
+    @property
+    def warnings(self) -> list[str]:
+        return [note for note in self.notes if note.endswith(_NAMED_ALIKE)]
 
     def run(self, runner: Runner) -> "Pathways":
         grids = runner.map(_run, list(self.members.values()))
@@ -267,6 +272,7 @@ def _set_rows(
     dropped = f"{small:,} have fewer than {smallest} features on a side"
     dropped += f", and {large:,} more than {largest}"
     if not kept:
+        notes += ["If the first block holds SNPs, add the SNP-to-gene table."] * (snp_map is None)
         raise InputError(" ".join([f"No gene set can be tested: {dropped}.", *notes]))
     tested = f"Tested {len(kept):,} of {counted(len(sets), 'gene set')}"
     return kept, [f"{tested}: {dropped}." if small or large else f"{tested}.", *notes]
@@ -279,4 +285,4 @@ def _overlap(what: str, one: tuple[str, list[Any]], other: tuple[str, list[Any]]
     if shared > 0.1 * min(map(len, keys)):
         return []
     shown = [f"{where} ({some(dict.fromkeys(names), 3)})" for where, names in (one, other)]
-    return [f"Only {shared:,} {what} are in both {shown[0]} and {shown[1]}: are they named alike?"]
+    return [f"Only {shared:,} {what} are in both {shown[0]} and {shown[1]}: {_NAMED_ALIKE}"]

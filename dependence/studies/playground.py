@@ -26,7 +26,10 @@ _QUICK = {
 
 
 def simulated_gene(scenario: Scenario, seed: int = 0) -> Gene:
-    x, y = scenario.draw(1, np.random.default_rng(seed))
+    rng = np.random.default_rng([seed, 1])
+    x, y = scenario.draw(1, rng)
+    while not np.ptp(y):  # a few samples can all fall in one group
+        x, y = scenario.draw(1, rng)
     has_groups = scenario.relationship.kind == "binary"
     return Gene.of_values(x[0], np.where(y[0] == 1, "B", "A") if has_groups else y[0])
 

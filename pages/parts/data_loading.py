@@ -52,7 +52,10 @@ def _take_matrix(workspace: Workspace, files: tuple[Upload, ...]) -> None:
     earlier = [f for f in waiting.matrix if is_part and suffix_of(f) not in map(suffix_of, files)]
     # The last matrix's sheet might match these samples by accident, so only a new one is used.
     sheets = waiting.sheets if waiting.sheets != workspace.files.sheets else ()
-    return attempt(workspace, Files((*earlier, *files), sheets))
+    attempt(workspace, Files((*earlier, *files), sheets))
+    if workspace.load_problem and sheets and waiting.matrix == workspace.files.matrix != ():
+        attempt(workspace, Files(files))  # the sheet had failed with the last matrix too
+    return None
 
 
 def _take_sheet(workspace: Workspace, files: tuple[Upload, ...]) -> None:
@@ -76,7 +79,12 @@ def uploaders(workspace: Workspace) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 show.small(f"In use: {', '.join(map(name_of, own))}" if own else text)
                 with (
-                    st.popover("Or paste cells", type="tertiary"),
+                    st.popover(
+                        "Or paste cells",
+                        type="tertiary",
+                        key=f"{label} {id(workspace.waiting)}",
+                        on_change="rerun",
+                    ),
                     st.form(f"paste {label}", border=False),
                 ):
                     cells = st.text_area(

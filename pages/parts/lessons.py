@@ -50,7 +50,7 @@ def permutation(seed: int) -> None:
 def bnnpt(seed: int) -> None:
     gene = simulated_gene(Scenario("sine", 80, 0.4, 2), seed)
     with st.container(horizontal=True, gap="large"):
-        mtry = st.select_slider("mtry, the samples in a bag", (1, 2, 4, 8, 16, 32, 64), 8)
+        mtry = st.select_slider("mtry, the samples in a bag", (2, 4, 8, 16, 32, 64), 8)
         chosen = st.slider("The sample to predict, from the left", 1, 80, 30) - 1
     x, y, weights = gene.weights(mtry)
     left, right = st.columns(2, gap="medium")

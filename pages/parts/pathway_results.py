@@ -42,7 +42,10 @@ def sets(workspace: Workspace, study: PathwayStudy) -> None:
     st.dataframe(
         shown, height=230, hide_index=True, column_config=_COLUMNS, placeholder="", **clicks
     )
-    show.small("Click a set to look inside it.", *study.result.notes)
+    show.small(
+        "Click a set to look inside it.",
+        *(n for n in study.result.notes if n not in study.result.warnings),
+    )
     known = workspace.gene_set in study.table.index
     _one_set(workspace, study, str(workspace.gene_set if known else study.table.index[0]))
 
@@ -58,7 +61,9 @@ def _one_set(workspace: Workspace, study: PathwayStudy, name: str) -> None:
     with left:
         st.markdown("**GRV's p-value for each pair of distances**")
         show.chart(blocks.pvalue_grid(grid), f"{name} p-values", "grid")
-        st.caption("The p-values that decide the set's two are refined; the rest are approximate.")
+        st.caption(
+            "The cells that decide the set's p-values are refined. The others are approximate."
+        )
     with right:
         labels = {pair: " and ".join(map(block_views.distance_label, pair)) for pair in pairs}
         pair = st.selectbox("Pair of distances", pairs, format_func=labels.__getitem__)

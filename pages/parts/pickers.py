@@ -1,6 +1,6 @@
 """Widgets that edit the workspace. It holds their values, so no change of page loses them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from dependence import InputError
 from dependence.data import TRANSFORMS, Upload, column_type
 from dependence.data.sources import name_of
 from dependence.methods.method import Parameter
@@ -147,23 +148,38 @@ def uploader(label: str, receive: Callable[[tuple[Upload, ...]], object], **opti
     def take() -> None:
         if files := st.session_state[key]:
             st.session_state[f"turn of {label}"] += 1
-            receive(tuple(Upload(file.name, file.getvalue()) for file in files))
+            try:
+                receive(tuple(Upload(file.name, file.getvalue()) for file in files))
+            except InputError as error:
+                st.session_state[f"problem of {label}"] = str(error)
 
-    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, **options)
+    with st.container(gap="xsmall"):
+        st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, **options)
+        if problem := st.session_state.pop(f"problem of {label}", None):
+            show.problem(problem)
 
 
-def file_slot(label: str, changed: Callable[[], object], **options: Any) -> None:
-    """An uploader whose files stay in the workspace, under its label."""
+def has_problem(labels: Iterable[str]) -> bool:
+    return any(f"problem of {label}" in st.session_state for label in labels)
+
+
+def file_slot(label: str, changed: Callable[[], object], is_ready: bool, **options: Any) -> None:
+    """An uploader whose files stay in the workspace, under its label. If the files on hand were
+    ready for use, one that spoils them is turned away."""
     uploads = current().uploads
 
     def receive(files: tuple[Upload, ...]) -> None:
-        uploads[label] = files
-        changed()
+        earlier, uploads[label] = uploads.get(label, ()), files
+        try:
+            changed()
+        except InputError:
+            uploads[label] = earlier if is_ready else files
+            raise
 
     uploader(label, receive, **options)
     if files := uploads.get(label):
         names = show.plain(", ".join(map(name_of, files)))
-        clear = partial(receive, ())
+        clear = show.guarded(partial(receive, ()))
         st.button(
             names, f"remove {label}", "Remove", clear, type="tertiary", icon=":material/close:"
         )

@@ -14,7 +14,7 @@ from dependence.plots import screen
 from dependence.plots.gene import gene_figure
 from dependence.studies.comparison import MethodComparison
 from dependence.studies.gene import Gene
-from pages.parts import show
+from pages.parts import screening, show
 from pages.parts.workspace import Workspace, current
 
 ANY, ALL = "Found by any method", "All genes"
@@ -30,7 +30,7 @@ def draw(workspace: Workspace, compared: MethodComparison) -> None:
     with right:
         preview()
     with left:
-        evidence(workspace, compared, compared.lead, compared.baseline, "evidence", 300)
+        evidence(workspace, compared, compared.lead, compared.baseline, "evidence", 270)
         _table(workspace, compared)
 
 
@@ -76,11 +76,9 @@ def _table(workspace: Workspace, compared: MethodComparison) -> None:
             filters[filter_name("undecided", name)] = compared.undecided[name]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         kept: dict[str, Any] = {"persist_state": "session", "label_visibility": "collapsed"}
-        typed = st.text_input(
-            "Search", key="search", placeholder="Search all genes", live=True, **kept
-        )
+        typed = st.text_input("Search", key="search", placeholder="Search", live=True, **kept)
         first = int(not analysis.hits.any(axis=None))
-        chosen = st.selectbox("Show", list(filters), first, key="show", **kept)
+        chosen = st.selectbox("Show", list(filters), first, key="show", width=230, **kept)
         patterns = sorted(analysis.table["pattern"].dropna().unique())
         pattern = st.selectbox(
             "Pattern", patterns, None, key="pattern", placeholder="Any pattern", **kept
@@ -91,7 +89,7 @@ def _table(workspace: Workspace, compared: MethodComparison) -> None:
     else:
         table = table if filters[chosen] is None else table[filters[chosen]]
         table = table if pattern is None else table[table["pattern"] == pattern]
-    table = table.sort_values(f"{compared.lead}_p", kind="stable")
+    table = table.loc[compared.order[compared.order.isin(table.index)]]
     columns = {
         f"{name}_p": show.PVALUE(f"{METHODS[name].label} p") for name in analysis.screen.runs
     }
@@ -142,7 +140,13 @@ def preview() -> None:
                 workspace.design, workspace.gene = analysis.prepared.design, name
                 st.switch_page("pages/gene.py")
         st.markdown(show.plain(compared.description(name)))
-        show.chart(gene_figure(Gene.of(analysis.prepared, name), height=340), name, "preview chart")
+        show.chart(
+            gene_figure(
+                screening.oriented(workspace, Gene.of(analysis.prepared, name)), height=340
+            ),
+            name,
+            "preview chart",
+        )
         standing = compared.standing(name)
         rows = [
             f"| {METHODS[method].label} | {pvalue_text(p)} | {rank:,.0f} | {verdict} |"

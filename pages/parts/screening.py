@@ -11,6 +11,7 @@ from dependence.methods.table import METHODS
 from dependence.runner import Progress
 from dependence.studies.analysis import Analysis, Prepared
 from dependence.studies.estimate import LONG_RUN_SECONDS, estimate_seconds
+from dependence.studies.gene import Gene
 from pages.parts import pickers, show
 from pages.parts.workspace import Workspace
 
@@ -18,6 +19,12 @@ from pages.parts.workspace import Workspace
 def target_kind(workspace: Workspace) -> Kind:
     kinds: tuple[Kind, ...] = () if workspace.design.target_is_feature else ("binary", "classes")
     return next((k for k in kinds if workspace.design.target in workspace.columns(k)), "numeric")
+
+
+def oriented(workspace: Workspace, gene: Gene) -> Gene:
+    """The gene as it is drawn: with a numeric target across, if it is to be predicted from that."""
+    is_reversed = "bnnpt_reversed" in workspace.methods and not gene.target.labels
+    return gene.flipped() if is_reversed else gene
 
 
 def objection(workspace: Workspace, method: str) -> str | None:
@@ -42,6 +49,7 @@ def start(workspace: Workspace, shortlist: list[str] | None = None) -> None:
     data, design, methods = workspace.loaded, workspace.design, _fitting(workspace)
     earlier = workspace.analysis if workspace.is_screened else None
 
+    workspace.gene = workspace.gene if earlier else None
     slow = _slow(workspace, methods) if shortlist else {}
     quick = {name: params for name, params in methods.items() if name not in slow}
     stages = [stage for stage in ((quick, None), (slow, shortlist)) if stage[0]]
@@ -73,6 +81,8 @@ def controls(workspace: Workspace) -> None:
         button = st.container(width="content")
     pickers.needs_target(workspace)
     show.small(*(objection(workspace, name) or "" for name in workspace.methods))
+    if "bnnpt_reversed" not in workspace.methods and not objection(workspace, "bnnpt_reversed"):
+        st.caption("For genes that rise and fall with a time or a dose, add Reversed BNNPT.")
     wanted = _fitting(workspace)
     if wanted and workspace.analysis is not None and workspace.is_screened:
         wanted = workspace.analysis.lacks(wanted)

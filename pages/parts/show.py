@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -40,6 +40,18 @@ def problems() -> Iterator[None]:
         yield
     except InputError as error:
         problem(error)
+
+
+def guarded(callback: Callable[[], object]) -> Callable[[], None]:
+    """A widget's callback, whose bad input leaves the page standing."""
+
+    def call() -> None:
+        try:
+            callback()
+        except InputError as error:
+            st.toast(plain(error), icon=":material/error:", duration="long")
+
+    return call
 
 
 def headline(text: str) -> None:
@@ -106,7 +118,7 @@ def keepsakes(analysis: Saved, stem: str) -> None:
         (
             script,
             "Python script",
-            "Makes this table again from your input files.",
+            "Makes this table again from your files, wherever Dependence is installed.",
             script_of,
             ".py",
         ),

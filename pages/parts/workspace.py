@@ -105,11 +105,15 @@ class Workspace:
     def change(self, data: Loaded) -> None:
         """Other or edited data. A result never outlives the data that it came from."""
         self.stop("analysis")
-        self.data, self.analysis, self.selection = data, None, ()
+        self.data, self.analysis, self.selection, self.problem = data, None, (), None
         self._latest, self._recent = {}, OrderedDict()
         features, design = data.dataset.matrix.index, self.design
         self.gene = self.gene if self.gene in features else None
-        targets = self.columns("binary") + self.columns("classes") + self.columns("numeric")
+        # Few groups make the likeliest target, then a number, and last many groups.
+        samples, usable = data.dataset.samples, self.columns("binary", "classes", "numeric")
+        targets = sorted(
+            usable, key=lambda n: 12 if n in self.columns("numeric") else samples[n].nunique()
+        )
         if design.target not in (features if design.target_is_feature else targets):
             design = replace(design, target=next(iter(targets), ""), target_is_feature=False)
         covariates = tuple(name for name in design.covariates if name in self.columns("numeric"))
@@ -124,7 +128,8 @@ class Workspace:
 
     def use_pathway_inputs(self, inputs: PathwayInputs | None, design: BlockDesign) -> None:
         self.stop("study")
-        self.pathway_inputs, self.pathway_design, self.study = inputs, design, None
+        self.pathway_inputs, self.pathway_design = inputs, design
+        self.study = self.problem = None
 
     def start_pathways(self) -> None:
         assert self.pathway_inputs is not None

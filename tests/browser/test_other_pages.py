@@ -67,3 +67,11 @@ def test_learn(open_tab):
     assert "level 0.05" in tab.charts.first.text_content()
     tab.click("Which method?", "tab")
     assert "Pearson" in tab.text
+
+
+def test_a_bad_file_leaves_the_page_standing(open_tab, tmp_path):
+    (tmp_path / "junk.dependence").write_text("junk")
+    tab = open_tab()
+    tab.upload(0, tmp_path / "junk.dependence")
+    assert "may be damaged" in tab.text
+    assert tab.find("button", "Screen these genes").is_visible()

@@ -98,7 +98,7 @@ def test_a_gallery_needs_no_screen(open_tab, cohort):
     assert "4 genes against group" in tab.text
     assert "Not found: ![](y)" in tab.text
     assert "HLA-A*02:01" in tab.charts.first.text_content()
-    assert tab.charts.first.text_content().count("BNNPT") == 4
+    assert tab.charts.first.text_content().count("BNNPT p") == 4
     tab.charts.first.locator(".points path").first.click(force=True)
     tab.settle()
     assert tab.find("heading", "SIM00020").is_visible()

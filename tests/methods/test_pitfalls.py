@@ -30,7 +30,9 @@ def test_the_order_of_ties_is_no_association(name):
     assert getattr(dep, name)([0] * 10 + [1] * 10, [*range(10)] * 2).pvalue > 0.5
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize(
+    "name", [name for name, method in METHODS.items() if "binary" in method.targets]
+)
 @pytest.mark.parametrize(
     "change",
     [
@@ -60,7 +62,11 @@ def test_awkward_genes_are_skipped_or_reduced_with_a_reason():
         "three": np.where(np.arange(60) < 3, X, np.nan),
         "infinite": np.append(np.inf, X[1:]),
     }
-    table = dep.screen(pd.DataFrame(genes).T, pd.Series(Y), methods=list(METHODS)).table
+    table = dep.screen(
+        pd.DataFrame(genes).T,
+        pd.Series(Y),
+        methods=[n for n, m in METHODS.items() if "binary" in m.targets],
+    ).table
     assert "constant" in table.note["constant"]
     assert "fewer than 4" in table.note["three"]
     assert table.n.tolist() == [60, 60, 3, 59]

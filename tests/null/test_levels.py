@@ -27,7 +27,14 @@ def test_main_methods(genes, target):
         check_level(table[f"{name}_p"])
 
 
-@pytest.mark.parametrize("name", [name for name, method in METHODS.items() if not method.textbook])
+@pytest.mark.parametrize(
+    "name",
+    [
+        name
+        for name, method in METHODS.items()
+        if not method.textbook and "binary" in method.targets
+    ],
+)
 def test_sparse_genes_with_samples_sorted_by_group(name):
     rng = np.random.default_rng(1)
     matrix = rng.poisson(2, (1500, 60)) * (rng.random((1500, 60)) < 0.2)

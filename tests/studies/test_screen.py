@@ -90,3 +90,22 @@ def test_a_result_that_rests_on_one_sample_says_so():
     assert Gene.of_values(x, x + y).fragility("pearson") is None
     x[7] = y[7] = 15
     assert "rests on 7:" in Gene.of_values(x, y).fragility("pearson")
+
+
+def test_reversed_bnnpt_is_bnnpt_with_the_two_exchanged():
+    matrix, target = workload(20, 50, "missing", "numeric")
+    table = dep.screen(matrix.round(1), target.round(), methods="bnnpt_reversed").table
+    for gene, values in matrix.round(1).iterrows():
+        alone = dep.bnnpt(target.round(), values)
+        assert table.bnnpt_reversed_statistic[gene] == pytest.approx(alone.statistic)
+        assert 1 / 2 < table.bnnpt_reversed_p[gene] / alone.pvalue < 2
+
+
+def test_too_few_samples_are_named_as_the_cause():
+    matrix, target = workload(300, 6)
+    data = Loaded(Dataset(matrix, target.astype("category").to_frame()))
+    compared = MethodComparison(
+        dep.Prepared.of(data, dep.Design("group")).analyse(["bnnpt", "pearson"])
+    )
+    assert compared.lead == "pearson"
+    assert "too few ways to give a p-value below 0.1." in compared.caveat("bnnpt")
