@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import Any
 
+import numpy as np
 import psutil
 
 from benchmarks.driving import APP, Tab, chromium, serving
@@ -34,6 +34,7 @@ _WATCH = """(charts) => {
             ? requestAnimationFrame(() => done(performance.now() - start))
             : requestAnimationFrame(look);
         look();
+        setTimeout(() => done(NaN), 10000);
     });
 }"""
 
@@ -114,7 +115,7 @@ def _redraw(tab: Tab, charts: list[int], act: Callable[[int], object]) -> float:
         act(turn)
         times.append(tab.page.evaluate("window.redrawn") / 1000)
         tab.settle()
-    return median(times)
+    return float(np.nanmedian(times))
 
 
 def browser() -> Iterator[Row]:

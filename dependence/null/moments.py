@@ -116,10 +116,10 @@ class Moments(NamedTuple):
 
 
 def moments(a: Shape, b: Shape) -> Moments:
-    return Moments(a.level * b.level, _variance(a, b), skewness_terms(a, b).sum(axis=0))
+    return Moments(a.level * b.level, variance_of(a, b), skewness_terms(a, b).sum(axis=0))
 
 
-def _variance(a: Shape, b: Shape) -> Floats:
+def variance_of(a: Shape, b: Shape) -> Floats:
     return a.aa * b.aa / (a.n - 1) + 2 * a.pp * b.pp / (a.n * (a.n - 3))
 
 
@@ -144,7 +144,7 @@ def skewness_terms(a: Shape, b: Shape) -> Floats:
         (ways * pair_patterns(a) * pair_patterns(b)).sum(axis=0),
         a.triangles * b.triangles * 8 * per[3],
     ]
-    return _ratio(np.array(terms), _variance(a, b) ** 1.5)
+    return _ratio(np.array(terms), variance_of(a, b) ** 1.5)
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 
 from dependence.compiled import Flags, Floats, Integers
 from dependence.null import pearson3, sharing, sources
-from dependence.null.moments import Shape, moments, skewness_terms
+from dependence.null.moments import Shape, moments, skewness_terms, variance_of
 from dependence.null.sharing import DECISIVE_DEPTH, Likeness
 from dependence.null.sources import Pvalues
 from dependence.null.splitting import Effort
@@ -48,7 +48,7 @@ class Tests(NamedTuple):
 
     def slack(self) -> Floats:
         """Values of T this close are equal up to rounding."""
-        return 1e-9 * np.sqrt(moments(self.a, self.b).variance) + 1e-13 * self.a.norm * self.b.norm
+        return 1e-9 * np.sqrt(variance_of(self.a, self.b)) + 1e-13 * self.a.norm * self.b.norm
 
     def pearson3(self) -> Floats:
         null = moments(self.a, self.b)
@@ -56,7 +56,7 @@ class Tests(NamedTuple):
         return np.where(self.constant(), 1.0, tail)
 
     def constant(self) -> Flags:
-        return np.sqrt(moments(self.a, self.b).variance) <= 1e-11 * self.a.norm * self.b.norm
+        return np.sqrt(variance_of(self.a, self.b)) <= 1e-11 * self.a.norm * self.b.norm
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Engine:
     def _lumpy(self) -> Flags:
         """Whether a few samples weigh enough to bend the null away from a Pearson III curve."""
         a, b = self.tests.a, self.tests.b
-        singles = a.aa * b.aa / (a.n - 1) / np.maximum(moments(a, b).variance, 1e-300)
+        singles = a.aa * b.aa / (a.n - 1) / np.maximum(variance_of(a, b), 1e-300)
         lumps = np.abs(skewness_terms(a, b)[:4]).sum(axis=0) + singles
         return (lumps > _MOST_SKEWNESS_FROM_LUMPS) | (a.n < 20) | self.lattice
 

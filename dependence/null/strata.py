@@ -13,7 +13,7 @@ import numpy as np
 from dependence.compiled import Floats, Integers, summing_kernel
 from dependence.null.enumeration import table_bounds
 from dependence.null.forms import Form, LowRank, Problem
-from dependence.null.moments import Shape, moments
+from dependence.null.moments import Shape, variance_of
 
 _ROWS_FOR_TRIANGLES = 24
 
@@ -96,7 +96,7 @@ def shapes(problem: Problem, target: TargetSide) -> tuple[Shape, Shape, Floats]:
     norms = np.array([a.norm * b.norm])
     variance *= variance > 1e-24 * norms[0] ** 2
     shape = _stand_in(problem.a.between, problem.strata, a, target.weights)
-    shape = shape.times(np.sqrt(_over(variance, moments(shape, target.shape).variance)))
+    shape = shape.times(np.sqrt(_over(variance, variance_of(shape, target.shape))))
     level_b = np.array([np.linalg.norm(b.level)])
     level_a = _over(a.level @ b.level, level_b)
     return shape._replace(level=level_a), target.shape._replace(level=level_b), norms

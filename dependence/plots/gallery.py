@@ -27,7 +27,7 @@ from dependence.studies.gene import Gene
 
 COLUMNS = 4
 _WIDTH, _BOTTOM, _TOP = 0.88, 0.13, 0.72  # of a panel's cell
-_MOST_POINTS = 400  # of one group in a panel
+_MOST_POINTS = 250  # of one group in a panel
 
 
 def panel_at(x: float, y: float) -> int:
@@ -81,7 +81,15 @@ def gallery(genes: Sequence[Gene], table: pd.DataFrame | None, methods: Sequence
             "showlegend": bool(labels),
         }
         traces.append(
-            dots(*_joined(points[code]), colour(code), size, 0.7, hoverinfo="none", **legend)
+            dots(
+                *_joined(points[code]),
+                colour(code),
+                size,
+                0.7,
+                hoverinfo="none",
+                type="scatter",
+                **legend,
+            )
         )
         traces += [line(*_joined(curves[code]), colour(code), 1.8)] if labels else []
     traces += [_words(titles, 13), _words(captions, 12), _words(ticks, 10, "middle center")]
