@@ -36,7 +36,7 @@ Row = dict[str, Any]
 _GENE_KINDS = ("dense", "sparse", "missing")
 _GENES = {20: 5000, 604: 5000, 6040: 1000}
 _FEWER_GENES = {604: 300, 6040: 4}  # for HSIC and HHG, which cost a hundred times as much
-_LIMIT_SECONDS = 60
+_LIMIT_SECONDS = 45
 
 
 def measured(work: Callable[[], object], limit: float | None = None) -> tuple[float, float]:

@@ -11,8 +11,8 @@ from dependence.null.forms import Form, LowRank, Problem
 from dependence.null.moments import Moments, moments
 
 _FEWEST_SAMPLES = 1500
-_GROUP_COUNTS = (128, 400, 1200)
-_VARIANCE_KEPT, _SPECTRUM_KEPT = 0.985, 0.997
+_GROUP_COUNTS = (128, 400, 1200, 2000)
+_VARIANCE_KEPT, _SPECTRUM_KEPT = 0.97, 0.997
 
 
 def coarsened(problem: Problem, variance: float) -> tuple[Problem, Moments] | None:

@@ -54,6 +54,10 @@ def sampled_tails(
     shifted = request.offsets[..., None] - request.stepped[:, None] * shifts
     offsets = shifted.reshape(len(shifted), -1)
     problem, null = coarsened(problem, request.sd**2) or (problem, None)
+    if null is not None:
+        # The dropped noise matters fully near the mean and not at all far out, so meet half way.
+        shrink = (null.variance[0] / request.sd**2) ** 0.25
+        request, offsets = request._replace(sd=request.sd * shrink), offsets * shrink
     ladder, rng = Ladder.of(problem, request.slack), np.random.default_rng(seed)
     observed = _observed(ladder.terms) if null is None else null.mean[0] + request.z * request.sd
     rates = _rates(request, offsets)
