@@ -90,7 +90,7 @@ class Tab:
 
     def settle(self) -> None:
         calm = 0
-        while calm < 4:
+        while calm < 5:
             self.page.wait_for_function(_IS_IDLE, polling=50)
             self.page.wait_for_timeout(100)
             calm = calm + 1 if self.page.evaluate(_IS_IDLE) else 0
@@ -100,6 +100,13 @@ class Tab:
     @property
     def text(self) -> str:
         return self.page.get_by_test_id("stMain").inner_text()
+
+    def says(self, words: str) -> bool:
+        """Whether these words are on the page, or come to be."""
+        deadline = time.monotonic() + PATIENCE_MS / 4000
+        while words not in self.text and time.monotonic() < deadline:
+            self.page.wait_for_timeout(100)
+        return words in self.text
 
     def find(self, role: Any, name: str, nth: int = 0) -> Locator:
         return self.page.get_by_role(role, name=name).nth(nth)

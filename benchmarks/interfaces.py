@@ -73,30 +73,14 @@ def commands() -> Iterator[Row]:
         ):
             yield {"Command": label, "Seconds": _python("-c", warm, NUMBA_CACHE_DIR=folder)}
         out = f"--out={folder}/out.tsv"
+        screen = ("-m", "dependence", "screen", "--target=group", out)
         for genes, samples in _SIZES:
             values, sheet = _files(folder, genes, samples)
-            screen = (
-                "-m",
-                "dependence",
-                "screen",
-                values,
-                f"--samples={sheet}",
-                "--target=group",
-                out,
-            )
-            yield {"Command": f"`screen`, {genes:,} × {samples:,}", "Seconds": _python(*screen)}
+            seconds = _python(*screen, values, f"--samples={sheet}")
+            yield {"Command": f"`screen`, {genes:,} × {samples:,}", "Seconds": seconds}
         values, sheet = _files(folder, 1000, 144)
         every = [f"--method={name}" for name in BINARY_METHODS]
-        seconds = _python(
-            "-m",
-            "dependence",
-            "screen",
-            values,
-            f"--samples={sheet}",
-            "--target=group",
-            out,
-            *every,
-        )
+        seconds = _python(*screen, values, f"--samples={sheet}", *every)
         yield {"Command": "`screen` with 15 methods, 1,000 × 144", "Seconds": seconds}
         names = {"genotypes": "genotypes.tsv.gz", "expression": "expression.tsv.gz"}
         names |= {"snp-map": "snp_to_gene.tsv", "gene-sets": "gene_sets.gmt"}

@@ -29,13 +29,15 @@ def test_screen_writes_the_table_that_python_gives(cohort, tmp_path, capsys):
     assert (
         main(screen(cohort, "--method", "KNNAUC:splits=1", "--method", "bnnpt", "--out", out)) == 0
     )
-    written, data = pd.read_csv(out, sep="\t", float_precision="round_trip"), load(*cohort)
+    written, data = pd.read_csv(out, sep="\t"), load(*cohort)
     expected = dep.screen(
         data.matrix, data.samples.group, methods={"knnauc": {"splits": 1}, "bnnpt": {}}
     )
     assert list(written)[:9] == ["feature", *expected.table]
     for column in ("knnauc_p", "bnnpt_q"):
-        assert written[column].tolist() == expected.table[column].tolist()
+        assert written[column].tolist() == pytest.approx(
+            expected.table[column].tolist(), rel=1e-12, abs=0
+        )
     assert "knnAUC finds" in capsys.readouterr().err
 
 

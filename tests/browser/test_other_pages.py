@@ -1,24 +1,26 @@
 import numpy as np
 import pandas as pd
+from playwright.sync_api import expect
 
 import dependence as dep
+from benchmarks.driving import PATIENCE_MS
 
 
 def test_pathways_run_click_and_download(open_tab, tmp_path):
     tab = open_tab()
     tab.click("Test these pathways")
-    assert "of 215 gene sets" in tab.text
+    assert tab.says("of 215 gene sets")
     tab.click("Save", "tab")
     table = pd.read_csv(tab.download("CSV", tmp_path))
     tab.click("Gene sets", "tab")
     tab.click_row(3)
     tab.settle()
-    assert tab.find("heading", table.gene_set[3]).is_visible()
-    assert tab.charts.count() == 6
+    tab.find("heading", table.gene_set[3]).wait_for()
+    expect(tab.charts).to_have_count(6, timeout=PATIENCE_MS)
     tab.click("Two cohorts", "tab")
     tab.click("Use the current result")
     tab.upload(6, tmp_path / "pathways.csv")
-    assert "agree beyond chance for 21" in tab.text
+    assert tab.says("agree beyond chance for 21")
 
 
 def test_blocks_from_a_table_and_a_distance_matrix(open_tab, tmp_path):
@@ -30,22 +32,22 @@ def test_blocks_from_a_table_and_a_distance_matrix(open_tab, tmp_path):
     tab = open_tab("blocks")
     tab.upload(0, tmp_path / "table.csv")
     tab.upload(1, tmp_path / "distances.csv")
-    assert f"GRV = {dep.grv(dep.distance(table, 'euclidean'), distances).statistic:.3f}" in tab.text
-    assert tab.charts.count() == 4
+    assert tab.says(f"GRV = {dep.grv(dep.distance(table, 'euclidean'), distances).statistic:.3f}")
+    expect(tab.charts).to_have_count(4, timeout=PATIENCE_MS)
     tab.choose("Distance for", "Identity by state")
-    assert "needs allele counts" in tab.text
+    assert tab.says("needs allele counts")
 
 
 def test_editing_and_overriding_on_the_data_page(open_tab, cohort):
     tab = open_tab()
     tab.load(*cohort)
-    assert tab.charts.count() == 2
+    expect(tab.charts).to_have_count(2, timeout=PATIENCE_MS)
     tab.click("Edit samples and genes", "tab")
     tab.click("Set it against the rest")
-    assert "batch: 2 groups, rest (40), 1 (20)" in tab.text
+    assert tab.says("batch: 2 groups, rest (40), 1 (20)")
     tab.click("Change how it was read", "tab")
     tab.choose("batch", "numeric")
-    assert "batch: a number, from 1 to 3" in tab.text
+    assert tab.says("batch: a number, from 1 to 3")
 
 
 def test_learn(open_tab):
@@ -59,19 +61,19 @@ def test_learn(open_tab):
     tab.click("How each test works", "tab")
     for lesson, charts in (("Permutation", 3), ("BNNPT", 2), ("knnAUC", 3), ("GRV", 6)):
         tab.click(lesson, "radio")
-        assert tab.charts.count() == charts
+        expect(tab.charts).to_have_count(charts, timeout=PATIENCE_MS)
     tab.click("Power lab", "tab")
     tab.click("Simulate")
-    assert "Samples needed for 80% power: BNNPT about" in tab.text
+    assert tab.says("Samples needed for 80% power: BNNPT about")
     tab.click("GRV paper, Table 4")
     assert "level 0.05" in tab.charts.first.text_content()
     tab.click("Which method?", "tab")
-    assert "Pearson" in tab.text
+    assert tab.says("Pearson")
 
 
 def test_a_bad_file_leaves_the_page_standing(open_tab, tmp_path):
     (tmp_path / "junk.dependence").write_text("junk")
     tab = open_tab()
     tab.upload(0, tmp_path / "junk.dependence")
-    assert "may be damaged" in tab.text
-    assert tab.find("button", "Screen these genes").is_visible()
+    assert tab.says("may be damaged")
+    tab.find("button", "Screen these genes").wait_for()

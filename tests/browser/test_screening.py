@@ -2,9 +2,10 @@ import sys
 
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 import dependence as dep
-from benchmarks.driving import Tab, serving
+from benchmarks.driving import PATIENCE_MS, Tab, serving
 from dependence.data import load
 from dependence.examples import HOME
 from dependence.simulate.cohort import kidney_cohort
@@ -19,19 +20,19 @@ def screened(tab, cohort):
 
 def test_from_upload_to_a_genes_plots(open_tab, cohort, tmp_path):
     tab = screened(open_tab(), cohort)
-    assert "of 120 genes that depend on group" in tab.text
+    assert tab.says("of 120 genes that depend on group")
     table = pd.read_csv(tab.download("TSV", tmp_path), sep="\t")
     tab.click_row(7)
     tab.settle()
-    assert tab.find("heading", table.feature[7]).is_visible()
+    tab.find("heading", table.feature[7]).wait_for()
     assert b"<svg" in tab.download("SVG", tmp_path, 1).read_bytes()
     tab.click("Open this gene")
-    assert tab.charts.count() == 4
-    assert "Hit 8 of" in tab.text
+    expect(tab.charts).to_have_count(4, timeout=PATIENCE_MS)
+    assert tab.says("Hit 8 of")
     tab.click("Next")
-    assert tab.find("heading", table.feature[8]).is_visible()
+    tab.find("heading", table.feature[8]).wait_for()
     tab.type("Find a gene", "<B>X</b>")
-    assert "<b>x</b> is higher in tumour than in normal" in tab.text
+    assert tab.says("<b>x</b> is higher in tumour than in normal")
     assert "<b>x</b>" in tab.charts.first.text_content()
     tab.choose("Target", "age")
     assert "BNNPT's fit" in tab.charts.first.text_content()
@@ -48,12 +49,12 @@ def test_comparing_shuffling_saving_and_reopening(open_tab, cohort, tmp_path):
     assert tab.find("combobox", "Show").input_value() == "Found by BNNPT"
     tab.click("Check by shuffling", "tab")
     tab.click("Run with the target shuffled")
-    assert "every hit is false" in tab.text
+    assert tab.says("every hit is false")
     tab.click("Save", "tab")
     table, saved = (tab.download(name, tmp_path) for name in ("TSV", "Analysis file"))
     other = open_tab()
     other.upload(0, saved)
-    assert "at FDR 0.05" in other.text
+    assert other.says("at FDR 0.05")
     other.click("Save", "tab")
     assert other.download("TSV", tmp_path / "again").read_bytes() == table.read_bytes()
 
@@ -67,10 +68,10 @@ def test_results_outlive_a_reload_and_a_bad_file_but_not_their_data(open_tab, co
     tab.upload(0, tmp_path / "bad.csv")
     assert "S1" in tab.page.get_by_test_id("stAlert").inner_text()
     tab.go("Screen")
-    assert "BNNPT finds" in tab.text
+    assert tab.says("BNNPT finds")
     tab.go("Data")
     tab.upload(0, cohort[0])
-    assert "Assign groups" in tab.text
+    assert tab.says("Assign groups")
     tab.go("Screen")
     assert "BNNPT finds" not in tab.text
 
@@ -83,7 +84,7 @@ def test_a_run_survives_a_change_of_page_and_can_be_cancelled(open_tab):
     tab.find("button", "Or try an example").wait_for()
     tab.click("Cancel")
     tab.go("Screen")
-    assert "Choose a target" in tab.text
+    assert tab.says("Choose a target")
     tab.go("Start")
     tab.click("Screen these genes")
     tab.click("Advanced")
@@ -95,13 +96,13 @@ def test_a_gallery_needs_no_screen(open_tab, cohort):
     tab.load(*cohort)
     tab.go("Gallery")
     tab.type("Genes", "sim00020, hla-a*02:01\n![](x) :smile: ![](y)")
-    assert "4 genes against group" in tab.text
-    assert "Not found: ![](y)" in tab.text
+    assert tab.says("4 genes against group")
+    assert tab.says("Not found: ![](y)")
     assert "HLA-A*02:01" in tab.charts.first.text_content()
     assert tab.charts.first.text_content().count("BNNPT p") == 4
     tab.charts.first.locator(".points path").first.click(force=True)
     tab.settle()
-    assert tab.find("heading", "SIM00020").is_visible()
+    tab.find("heading", "SIM00020").wait_for()
 
 
 def test_five_tabs_screen_at_once(open_tab, tmp_path):
@@ -135,7 +136,7 @@ def test_streamlit_run_serves_a_deep_link_on_loopback_alone(browser, tmp_path):
     ]
     with serving([*command, "--server.port"], cwd=tmp_path) as server:
         tab = Tab(browser, f"{server.url}/gene")
-        assert "Load a table" in tab.text
+        assert tab.says("Load a table")
         assert tab.link("Pathways").is_visible()
         assert all(url.startswith((server.url, "blob:")) for url in tab.requests)
         assert "Network URL" not in server.log.read_text()
