@@ -143,8 +143,8 @@ class Tab:
 
     def load(self, matrix: Path, sheet: Path) -> None:
         self.go("Data")
-        self.upload(1, sheet)
         self.upload(0, matrix)
+        self.upload(1, sheet)
 
     def download(self, name: str, folder: Path, nth: int = 0) -> Path:
         with self.page.expect_download() as event:

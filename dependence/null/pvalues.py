@@ -32,7 +32,7 @@ _FAR = Effort(np.inf, 0.0, careful_to=12.0, walkers=0.6, fewest_climbs=1, most_c
 _WORTH_LISTING = 0.1
 
 _FOCUS_WIDTH = math.log(4)
-_PERMUTATIONS_PER_BLOCK = 128
+_PERMUTATIONS_PER_BLOCK = 100
 
 
 class Tests(NamedTuple):
@@ -173,7 +173,10 @@ class Engine:
             return _ALONE if near or depth < 100 else replace(_FAR, walkers=2.0)
         # A leader's sampling error is shared by all its members, so a large party earns more.
         if near:
-            return replace(_NEAR, error=max(0.05, _NEAR.error / members**0.2))
+            # A null that moves in steps is cautious already, which leaves room for more error.
+            return replace(
+                _NEAR, error=max(0.1 if self.lattice else 0.05, _NEAR.error / members**0.2)
+            )
         return replace(_FAR, walkers=_FAR.walkers * min(members**0.3, 2.0))
 
     def _count(self, permutations: int, runner: Runner) -> Pvalues:

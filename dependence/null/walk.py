@@ -14,7 +14,7 @@ from dependence.null.forms import Form, LowRank, Problem
 Arrangements = NDArray[np.uint16]
 
 _PICKS_PER_SIDE = 4096
-_TOGETHER = 32
+_TOGETHER = 100
 
 
 class Terms(NamedTuple):
@@ -95,7 +95,8 @@ def _dense_values(terms: Terms, arrangements: Arrangements) -> Floats:
     the cache."""
     a_groups, between, extra, _, dense, _, _ = terms
     n, values = len(dense), np.zeros(len(arrangements))
-    at, slot_of = np.empty((_TOGETHER, n), np.uint16), np.empty((n, _TOGETHER), np.uint16)
+    most = min(_TOGETHER, len(arrangements))
+    at, slot_of = np.empty((most, n), np.uint16), np.empty((n, most), np.uint16)
     for first in range(0, len(arrangements), _TOGETHER):
         count = min(_TOGETHER, len(arrangements) - first)
         for row in range(count):
