@@ -107,6 +107,6 @@ with place:
         selection_mode="points",
     )
 show.small(
-    f"A gene is found if it passes {bar}. Click a panel to open its gene.",
+    f"A link is clear if it passes {bar}. Click a panel to open its gene.",
     *prepared.notes,
 )

@@ -104,8 +104,10 @@ def _verdict(table: pd.DataFrame | None, name: str) -> str:
         return ""
     pattern, group = table.loc[name, ["pattern", "pattern_group"]]
     if pd.isna(pattern):
-        return "  not found"
-    words = "found" if pattern == "other" else pattern + f" in {shortened(group, 14)}" * bool(group)
+        return "  no clear link"
+    words = (
+        "linked" if pattern == "other" else pattern + f" in {shortened(group, 14)}" * bool(group)
+    )
     return f'  <span style="color:{GREEN}">{text(words)}</span>'
 
 
