@@ -154,7 +154,12 @@ class Tab:
 
     def click_row(self, row: int) -> None:
         """Tables are drawn on a canvas, with rows 33 pixels high."""
-        self.page.get_by_test_id("stDataFrame").first.click(position={"x": 40, "y": 50 + 33 * row})
+        table, place = self.page.get_by_test_id("stDataFrame").first, 50 + 33 * row
+        # Point first, as a hand does: a click in the instant of a scroll is lost.
+        table.scroll_into_view_if_needed()
+        table.hover(position={"x": 60, "y": place})
+        self.page.wait_for_timeout(500)
+        table.click(position={"x": 40, "y": place})
 
     @property
     def charts(self) -> Locator:
