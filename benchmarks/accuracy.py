@@ -23,6 +23,9 @@ SETTINGS = [
     (604, "skewed", "binary"),
     (604, "sparse", "binary"),
     (604, "missing", "binary"),
+    (604, "dense", "numeric"),
+    (604, "sparse", "numeric"),
+    (400, "skewed", "classes"),
     (144, "rounded", "classes"),
     (144, "skewed", "numeric"),
     (144, "missing", "numeric"),
@@ -46,7 +49,7 @@ def true_log_pvalue(gene: pd.Series, target: pd.Series, method: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--methods", nargs="+", default=["bnnpt", "dcor"])
+    parser.add_argument("--methods", nargs="+", default=["bnnpt", "dcor", "hsic", "xi"])
     parser.add_argument("--genes", type=int, default=3000, help="genes in each screen")
     parser.add_argument("--checked", type=int, default=20, help="genes checked in each range")
     options = parser.parse_args()
@@ -56,7 +59,7 @@ def main() -> None:
     print("|---|---|---|---|---|---|")
     for samples, gene_kind, target_kind in SETTINGS:
         matrix, target = workload(options.genes, samples, gene_kind, target_kind)
-        for method in options.methods:
+        for method in (name for name in options.methods if target_kind in METHODS[name].targets):
             found = np.log(dep.screen(matrix, target, methods=method).table[f"{method}_p"])
             ranges = (found.between(LOG_DECISIVE, np.log(0.05)), found < LOG_DECISIVE)
             chosen = pd.concat([_evenly(found[inside], options.checked) for inside in ranges])
@@ -66,7 +69,10 @@ def main() -> None:
             error, near = np.abs(chosen.to_numpy() - truth), truth >= LOG_DECISIVE
             far = f"{(error / -truth)[~near].max():.0%}" if not near.all() else "none so small"
             factor = f"{np.exp(error[near].max()):.2f}"
-            print(f"| {method} | {samples} | {gene_kind} | {target_kind} | {factor} | {far} |")
+            print(
+                f"| {method} | {samples} | {gene_kind} | {target_kind} | {factor} | {far} |",
+                flush=True,
+            )
 
 
 def _evenly(values: pd.Series, count: int) -> pd.Series:

@@ -119,6 +119,10 @@ class Batch:
     def rng(self, key: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, int(key)])
 
+    def seeds(self, keys: Integers) -> Integers:
+        """For kernels, which seed numba's own generator: making one of NumPy's takes too long."""
+        return (keys ^ np.random.SeedSequence(self.seed).generate_state(1)[0]) % 2**32
+
     def in_chunks(self, work: Callable[["Batch"], Any], runner: Runner, cost: float = 1.0) -> Any:
         """Apply `work` to chunks of rows, and join the arrays it returns along their last axis.
 

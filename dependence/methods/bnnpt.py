@@ -15,10 +15,12 @@ from dependence.methods.method import (
     Parameter,
     Test,
 )
+from dependence.methods.neighbour_weights import MINOR, NEGLIGIBLE
 from dependence.methods.quadratic import Measured, Quadratic
 from dependence.methods.target_forms import product_form, product_shape
 from dependence.null.forms import Form, Problem
 from dependence.null.moments import Sums
+from dependence.null.tails import Build
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +29,7 @@ class Bnnpt(Quadratic):
 
     mtry: int | None = None
     mtry_factor: float = 1.0  # scales the default mtry
+    left_out: float = NEGLIGIBLE  # the share of the weight, the farthest neighbours', to ignore
 
     def draws(self, counts: Integers) -> Integers:
         """The number of points in a bag, for each sample size."""
@@ -39,9 +42,9 @@ class Bnnpt(Quadratic):
 
         With strata every feature's matrix is built, so the farthest neighbours are left out.
         """
-        mtry, short = self.draws(row.n)[0], batch.strata is not None
+        mtry, left_out = self.draws(row.n)[0], self.left_out if batch.strata is None else MINOR
         return neighbour_weights.weight_matrix(
-            row.x[0], row.slack()[0], row.x_group[0], mtry, short
+            row.x[0], row.slack()[0], row.x_group[0], mtry, left_out
         )
 
     def weights(self, row: Ordered, batch: Batch) -> Floats:
@@ -63,6 +66,7 @@ class Bnnpt(Quadratic):
             rows.n,
             batch.classes,
             self.draws(rows.n),
+            self.left_out,
         )
         if batch.alone:
             a = self.problem(rows.only(0), batch).a.shape
@@ -90,6 +94,9 @@ class BaggedBnnpt(Bnnpt):
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
         return Quadratic.measure(self, rows, batch)
+
+    def outlines(self, batch: Batch, log_least: float) -> tuple[Build, ...]:
+        return ()
 
     def bounds(self, rows: Ordered) -> Floats:
         # Sampled weights tell tied samples apart.

@@ -20,6 +20,8 @@ from dependence.methods.method import (
 from dependence.methods.quadratic import Measured, Quadratic
 from dependence.methods.target_forms import product_form, product_shape
 from dependence.null.forms import Problem
+from dependence.null.runs import runs_pvalues
+from dependence.null.tails import Build
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,8 +34,16 @@ class Canova(Quadratic):
     def problem(self, row: Ordered, batch: Batch) -> Problem:
         return Problem(adjacency_form(row, self.k), product_form(row, batch.classes))
 
+    def outlines(self, batch: Batch, log_least: float) -> tuple[Build, ...]:
+        return ()
+
     def smooth_to(self, rows: Ordered, batch: Batch) -> Floats:
-        return smooth_depth(rows, batch.y(), batch.kind) * (self.k == 2)
+        return smooth_depth(rows, batch.y(), batch) * (self.k == 2)
+
+    def exact(self, rows: Ordered) -> Floats:
+        if self.k > 2:
+            return super().exact(rows)
+        return runs_pvalues(rows.x_group, rows.y_group, rows.n)
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
         steps = squared_steps(rows.x_group, rows.pairings(), rows.n, batch.classes, self.k)

@@ -1,6 +1,6 @@
 """Combined: one p-value for any shape. This test is this project's own addition."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -52,14 +52,17 @@ def _ranked(rows: Ordered, batch: Batch) -> Ordered:
     return rows._replace(y=y, y_sorted=np.sort(y))
 
 
-# One test for trends, and BNNPT at two scales: for curves, and for fine ripples.
-_PARTS = (RankTrend(), Bnnpt(), Bnnpt(mtry_factor=3))
 _CAUCHY_EXCESS = 0.12
+# SE is not reported here, and with many samples a p-value does not need all its digits.
+_MANY_SAMPLES, _LEFT_OUT = 300, 1e-4
 
 
 class Combined:
     def run(self, batch: Batch, runner: Runner) -> Outcome:
-        shares = zip(_PARTS, runner.parts([1, 3, 2]), strict=True)
+        bnnpt = Bnnpt(left_out=_LEFT_OUT) if batch.n >= _MANY_SAMPLES else Bnnpt()
+        # One test for trends, and BNNPT at two scales: for curves, and for fine ripples.
+        tests = (RankTrend(), bnnpt, replace(bnnpt, mtry_factor=3))
+        shares = zip(tests, runner.parts([1, 3, 2]), strict=True)
         parts = np.array([test.run(batch, share).pvalue for test, share in shares])
         pvalue = cauchy.combine(parts, _CAUCHY_EXCESS)
         source = "the Cauchy combination of permutation tests: a trend, and BNNPT at two scales"

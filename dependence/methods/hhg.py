@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dependence.compiled import Floats, Integers, kernel, summing_kernel
-from dependence.methods.batch import Batch, Ordered, join
+from dependence.methods.batch import Batch
 from dependence.methods.method import ANY_TARGET, Method, Outcome, Parameter
 from dependence.null.sources import Pvalues
 from dependence.runner import Runner
 
-Places = NDArray[np.uint16]
+Counts = NDArray[np.uint16]
 
 # Besag and Clifford's rule: stop once this many permutations have reached the observed value.
 _ENOUGH = 10
@@ -30,110 +30,134 @@ class Hhg:
         return batch.in_chunks(self._test, runner, cost=batch.n / 4)
 
     def _test(self, batch: Batch) -> Outcome:
-        rows = batch.ordered()
-        return join([self._test_one(rows.only(i), batch) for i in range(len(batch))])
-
-    def _test_one(self, row: Ordered, batch: Batch) -> Outcome:
-        most = self.permutations
+        rows, most = batch.ordered(), self.permutations
         most = most or (_DEFAULT_PERMUTATIONS_ALONE if batch.alone else _DEFAULT_PERMUTATIONS)
-        nearest, inside = _balls(row.x[0], row.slack()[0])
-        if batch.kind == "numeric":
-            y_nearest, y_inside = _balls(row.y_sorted[0], row._replace(x=row.y_sorted).slack()[0])
-            y_ball = np.zeros((len(nearest), len(nearest)), np.uint16)
-            np.put_along_axis(y_ball, y_nearest, y_inside, axis=1)
-            target = np.argsort(np.argsort(row.y_group[0], kind="stable"))
-
-            def statistic(target: Integers) -> float:
-                return _against_numbers(nearest, inside, y_ball, target)
-        else:
-            target = row.y_group[0].copy()
-
-            def statistic(target: Integers) -> float:
-                return _against_groups(nearest, inside, target)
-
-        observed, rng = statistic(target), batch.rng(row.key[0])
         enough = most + 1 if self.permutations else _ENOUGH * (5 if batch.alone else 1)
-        reaching = tried = 0
-        while tried < most and reaching < enough:
-            reaching += statistic(rng.permutation(target)) >= observed * (1 - 1e-11)
-            tried += 1
-        pvalues = Pvalues.counted(np.array([reaching]), most)
-        if reaching == enough:
-            pvalues.pvalue[0] = reaching / tried
-            pvalues.source[0] = f"random permutations, until {enough} reached the observed value"
-        return Outcome.of(np.array([observed]), pvalues)
+        y = rows.y_sorted if batch.kind == "numeric" else np.empty((len(batch), 0))
+        axes = (rows.x, rows.slack(), y, rows._replace(x=rows.y_sorted).slack())
+        observed, reaching, tried = _permute(
+            axes, rows.y_group, rows.n, batch.seeds(rows.key), most, enough
+        )
+        pvalues, stopped = Pvalues.counted(reaching, most), reaching == enough
+        pvalues.pvalue[stopped] = enough / tried[stopped]
+        pvalues.source[stopped] = f"random permutations, until {enough} reached the observed value"
+        return Outcome.of(observed, pvalues)
 
 
 @kernel
-def _balls(x: Floats, slack: Floats) -> tuple[Places, Places]:
-    """For each sample of sorted x: the others from near to far, and how many more are as near."""
+def _permute(
+    axes: tuple[Floats, ...],
+    y_group: Integers,
+    counts: Integers,
+    seeds: Integers,
+    most: int,
+    enough: int,
+) -> tuple[Floats, Floats, Floats]:
+    """For each row: the statistic, how many permutations reached it, and how many were tried.
+
+    `axes` holds the sorted features, their slack, the sorted target if it is a number, its slack.
+    """
+    x, x_slack, y, y_slack = axes
+    observed, reaching, tried = np.empty(len(x)), np.zeros(len(x)), np.zeros(len(x))
+    for row, n in enumerate(counts):
+        np.random.seed(seeds[row])
+        x_balls, y_balls = _balls(x[row, :n], x_slack[row]), _balls(y[row, :n], y_slack[row])
+        target = _places(y_group[row, :n]) if len(y_balls) else y_group[row, :n].copy()
+        observed[row] = _statistic(x_balls, y_balls, target)
+        while tried[row] < most and reaching[row] < enough:
+            for i in range(1, n):
+                j = int(np.random.random() * (i + 1))
+                target[i], target[j] = target[j], target[i]
+            reaching[row] += _statistic(x_balls, y_balls, target) >= observed[row] * (1 - 1e-11)
+            tried[row] += 1
+    return observed, reaching, tried
+
+
+@kernel
+def _balls(x: Floats, slack: Floats) -> Counts:
+    """For samples i and j of sorted x: the first and one past the last that are as near to i."""
     n = len(x)
-    nearest, inside = np.empty((n, n - 1), np.uint16), np.empty((n, n - 1), np.uint16)
-    distance = np.empty(n)
+    balls, nearest, distance = np.empty((n, n, 2), np.uint16), np.empty(n, np.int64), np.empty(n)
     for i in range(n):
-        low, high = i - 1, i + 1
+        balls[i, i, 0], balls[i, i, 1] = 0, 2  # nothing else is inside, so this pair adds nothing
+        low, high = i, i + 1
         for k in range(n - 1):
-            if high == n or (low >= 0 and x[i] - x[low] <= x[high] - x[i]):
-                nearest[i, k], distance[k], low = low, x[i] - x[low], low - 1
+            if high == n or (low > 0 and x[i] - x[low - 1] <= x[high] - x[i]):
+                nearest[k], distance[k], low = low - 1, x[i] - x[low - 1], low - 1
             else:
-                nearest[i, k], distance[k], high = high, x[high] - x[i], high + 1
-        inside[i, n - 2] = n - 2
+                nearest[k], distance[k], high = high, x[high] - x[i], high + 1
+            balls[i, nearest[k], 0], balls[i, nearest[k], 1] = low, high
         for k in range(n - 3, -1, -1):
-            inside[i, k] = inside[i, k + 1] if distance[k + 1] - distance[k] <= slack[i] else k
-    return nearest, inside
+            if distance[k + 1] - distance[k] <= slack[i]:
+                for end in range(2):
+                    balls[i, nearest[k], end] = balls[i, nearest[k + 1], end]
+    return balls
 
 
 @kernel
-def _margin_weights(n: int) -> Floats:
-    """1 / (inside × outside) for each count inside a ball; 0 where a table has an empty margin."""
-    weights = np.zeros(n)
-    for inside in range(1, n - 2):
-        weights[inside] = 1 / (inside * (n - 2 - inside))
-    return weights
+def _places(groups: Integers) -> Integers:
+    """Each sample's place in the order of the groups."""
+    places, free = np.empty(len(groups), np.int64), np.zeros(len(groups) + 1, np.int64)
+    for group in groups:
+        free[group + 1] += 1
+    for group in range(1, len(free)):
+        free[group] += free[group - 1]
+    for i, group in enumerate(groups):
+        places[i] = free[group]
+        free[group] += 1
+    return places
+
+
+@kernel
+def _statistic(x_balls: Counts, y_balls: Counts, target: Integers) -> float:
+    n = len(target)
+    # 1 / (inside × outside) for each size of ball, with i and j; 0 where a margin is empty.
+    weights = np.zeros(n + 1)
+    for size in range(3, n):
+        weights[size] = 1 / ((size - 2) * (n - size))
+    if len(y_balls):
+        return (n - 2) * _against_numbers(x_balls, y_balls, target.astype(np.uint16), weights)
+    return (n - 2) * _against_groups(x_balls, target, weights)
 
 
 @summing_kernel
-def _against_groups(nearest: Places, inside: Places, labels: Integers) -> float:
+def _against_groups(balls: Counts, labels: Integers, weights: Floats) -> float:
     """A ball that reaches another group holds everything, so only pairs within a group count."""
-    n = len(labels)
-    weights, sizes, total = _margin_weights(n), np.zeros(n, np.int64), 0.0
-    for label in labels:
-        sizes[label] += 1
-    alike, reached = np.empty(n, np.int32), np.empty(n, np.uint16)
-    for i in range(n):
-        own, count, terms = labels[i], np.uint64(0), 0.0
-        for k in range(n - 1):
-            reached[count] = inside[i, k]
-            count += np.uint64(labels[nearest[i, k]] == own)
-            alike[k] = count
-        for j in range(count):
-            ball = reached[j]
-            terms += weights[ball] * ((n - 2.0) * (alike[ball] - 1) - ball * (count - 1.0)) ** 2
-        total += terms * weights[max(sizes[own] - 2, 0)]
-    return (n - 2) * total
+    n, total = len(labels), 0.0
+    members, before = np.empty(n, np.uint16), np.zeros(n + 1)
+    for label in range(labels.max() + 1):
+        size, terms = 0, 0.0
+        for i in range(n):
+            members[size] = i
+            size += labels[i] == label
+            before[i + 1] = size
+        for i in members[:size]:
+            for k in range(size):
+                low, high = balls[i, members[k], 0], balls[i, members[k], 1]
+                both, ball = before[high] - before[low] - 2, np.uint16(high - low)
+                terms += weights[ball] * ((n - 2) * both - (ball - 2.0) * (size - 2)) ** 2
+        total += terms * weights[size]
+    return total
 
 
-@kernel
-def _against_numbers(nearest: Places, inside: Places, y_ball: Places, places: Integers) -> float:
-    n = len(places)
-    weights, total = _margin_weights(n), 0.0
-    # Counts of the target balls entered so far, in blocks, as running totals that vectorise.
-    within, blocks = np.empty((n // 32 + 1, 32), np.int16), np.empty(n // 32 + 1, np.int16)
+@summing_kernel
+def _against_numbers(x_balls: Counts, y_balls: Counts, places: Counts, weights: Floats) -> float:
+    """Two balls meet in a rectangle of the ranks, which four running totals count."""
+    n, total = len(places), 0.0
+    before = np.zeros((n + 1, n + 1), np.uint16)
     for i in range(n):
-        within[:], blocks[:], entered, own = 0, 0, 0, y_ball[places[i]]
-        for k in range(n - 1):
-            x_ball = inside[i, k]
-            while entered <= x_ball:
-                ball = own[places[nearest[i, entered]]]
-                for place in range(32):
-                    within[ball >> 5, place] += place >= (ball & 31)
-                for block in range(len(blocks)):
-                    blocks[block] += block > (ball >> 5)
-                entered += 1
-            ball = own[places[nearest[i, k]]]
-            both = blocks[ball >> 5] + within[ball >> 5, ball & 31] - 1
-            total += weights[x_ball] * weights[ball] * ((n - 2.0) * both - 1.0 * x_ball * ball) ** 2
-    return (n - 2) * total
+        for place in range(n + 1):
+            before[i + 1, place] = before[i, place] + (place > places[i])
+    for i in range(n):
+        own = places[i]
+        for j in range(n):
+            left, right = x_balls[i, j, 0], x_balls[i, j, 1]
+            low, high = y_balls[own, places[j], 0], y_balls[own, places[j], 1]
+            both = before[right, high] + before[left, low] - before[left, high] - before[right, low]
+            across, up = np.uint16(right - left), np.uint16(high - low)
+            excess = (n - 2.0) * (np.uint16(both) - 2.0) - (across - 2.0) * (up - 2.0)
+            total += weights[across] * weights[up] * excess**2
+    return total
 
 
 METHOD = Method(

@@ -13,8 +13,8 @@ from dependence.null.moments import SUM_COUNT
 
 # Neighbours that hold less than this share of the weight between them are left out: of the
 # statistic, and of the moments of a feature whose rows are sampled.
-_NEGLIGIBLE = 1e-9
-_MINOR = 2e-3
+NEGLIGIBLE = 1e-9
+MINOR = 2e-3
 
 _SAMPLED_ROWS = 30
 
@@ -46,7 +46,7 @@ def _widen(line: tuple[Any, ...], weights: Floats, a: Any, ends: Ends) -> Ends:
 
 @kernel
 def weigh(
-    x: Floats, slacks: Floats, groups: Integers, mtry: int, negligible: float, weights: Floats
+    x: Floats, slacks: Floats, groups: Integers, mtry: int, left_out: float, weights: Floats
 ) -> Neighbours:
     """Fill `weights` for sorted `x`. Only the cells within each row's reach are set."""
     n, count = len(x), groups[-1] + 1
@@ -61,8 +61,8 @@ def weigh(
     far = minor = 0
     for k in range(1, n + 1):
         missed[k], share[k] = ((n - k) / (n - 1)) ** mtry, 1 / k
-        far += missed[k] > negligible
-        minor += missed[k] > _MINOR
+        far += missed[k] > left_out
+        minor += missed[k] > MINOR
     stages = (min(minor, count - 1), min(far, count - 1) - min(minor, count - 1))
 
     sizes, reaches = np.empty(count), np.empty((2, 2, count), np.int64)
@@ -93,18 +93,25 @@ def _weighted_sum(weights: Floats, reach: Integers, a: int, values: Floats) -> f
 
 
 @summing_kernel
-def _squared_error(neighbours: Neighbours, groups: Integers, y: Floats) -> float:
+def _squared_errors(neighbours: Neighbours, groups: Integers, columns: Floats) -> Floats:
+    """‖Wy − y‖² for each y in `columns`. A row of W serves them all while it is in the cache."""
     sizes, weights, reach, _ = neighbours
-    y = y - y.sum() / len(y)
-    totals, fit = np.zeros(len(sizes)), np.empty(len(sizes))
-    for i, a in enumerate(groups):
-        totals[a] += y[i]
+    totals, fits = np.zeros((len(columns), len(sizes))), np.empty((len(columns), len(sizes)))
+    for c, y in enumerate(columns):
+        y -= y.sum() / len(y)
+        for i, a in enumerate(groups):
+            totals[c, a] += y[i]
     for a in range(len(sizes)):
-        fit[a] = _weighted_sum(weights, reach, a, totals)
-    error = 0.0
-    for i, a in enumerate(groups):
-        error += (fit[a] - (1 + weights[a, a + 1]) * y[i]) ** 2
-    return error
+        for c in range(len(columns)):
+            fit = 0.0
+            for b in range(np.uint64(reach[0, a]), np.uint64(reach[1, a])):
+                fit += weights[a, b + _ONE] * totals[c, b]
+            fits[c, a] = fit
+    errors = np.zeros(len(columns))
+    for c, y in enumerate(columns):
+        for i, a in enumerate(groups):
+            errors[c] += (fits[c, a] - (1 + weights[a, a + 1]) * y[i]) ** 2
+    return errors
 
 
 @summing_kernel
@@ -202,33 +209,33 @@ def errors_and_sums(
     counts: Integers,
     classes: int,
     mtry: Integers,
+    left_out: float,
 ) -> tuple[Floats, Floats]:
     """For each row: the squared error SE of each pairing in `y`, and `Sums` for A."""
     errors, sums = np.zeros((len(y), len(x))), np.empty((SUM_COUNT, len(x)))
     weights = np.empty((x.shape[1], x.shape[1] + 2))
     for row, n in enumerate(counts):
         groups = x_group[row, :n]
-        neighbours = weigh(x[row, :n], slack[row, :n], groups, mtry[row], _NEGLIGIBLE, weights)
-        for pairing in range(len(y)):
-            for label in range(max(classes, 1)):
-                column = y[pairing, row, :n].copy()
-                for i in range(n if classes else 0):
-                    column[i] = column[i] == label
-                errors[pairing, row] += _squared_error(neighbours, groups, column)
+        neighbours = weigh(x[row, :n], slack[row, :n], groups, mtry[row], left_out, weights)
+        labels = max(classes, 1)
+        columns = np.empty((len(y) * labels, n))
+        for c in range(len(columns)):
+            for i, value in enumerate(y[c // labels, row, :n]):
+                columns[c, i] = value == c % labels if classes else value
+        for c, error in enumerate(_squared_errors(neighbours, groups, columns)):
+            errors[c // labels, row] += error
         for field, value in enumerate(_sums(neighbours)):
             sums[field, row] = value
     return errors, sums
 
 
-def weight_matrix(x: Floats, slack: Floats, groups: Integers, mtry: int, short: bool) -> Floats:
+def weight_matrix(x: Floats, slack: Floats, groups: Integers, mtry: int, left_out: float) -> Floats:
     """The weights between the groups of sorted `x`, as a plain square matrix.
 
-    If `short`, the minor weights are left out and the rest are scaled up to make good the loss.
+    The farthest neighbours' share, `left_out`, is made good by scaling up the rest.
     """
     count = groups[-1] + 1
-    neighbours = weigh(
-        x, slack, groups, mtry, _MINOR if short else _NEGLIGIBLE, np.zeros((count, count + 2))
-    )
+    neighbours = weigh(x, slack, groups, mtry, left_out, np.zeros((count, count + 2)))
     return _normalised(neighbours)[:, 1:-1]
 
 

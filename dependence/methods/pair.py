@@ -92,4 +92,6 @@ class Pair:
         test = self.prepare(method_named(name), **given)
         if not isinstance(test, Quadratic):
             return None
-        return NullPicture(test.build(self.batch), *test.summarise(self.batch), self.batch.seed)
+        batch, (summary, scale) = self.batch, test.summarise(self.batch)
+        outlines = test.outlines(batch, summary.log_least[0])
+        return NullPicture(test.build(batch), summary, scale, batch.seed, outlines=outlines)

@@ -10,15 +10,19 @@ import numpy as np
 from dependence.compiled import Floats
 from dependence.methods.batch import Batch, Ordered, join
 from dependence.methods.method import Outcome
-from dependence.null import strata
+from dependence.methods.target_forms import distinct
+from dependence.null import coarse, sources, strata
 from dependence.null.forms import Problem
 from dependence.null.moments import Shape
 from dependence.null.pvalues import Engine, Tests
 from dependence.null.scale import Scale
+from dependence.null.sources import Pvalues
+from dependence.null.tails import Build
 from dependence.null.walk import Terms, evaluate, summit
 from dependence.runner import Runner
 
 _COST_WITH_STRATA = 6.0
+_MOST_TARGET_LEVELS = 500
 
 
 class Measured(NamedTuple):
@@ -39,7 +43,7 @@ class Quadratic(ABC):
     permutations: int | None = None
 
     cost: ClassVar[float] = 1.0
-    lattice: ClassVar[bool] = False
+    lattice: ClassVar[bool] = False  # whether A joins next-door samples, so T moves in steps
 
     @abstractmethod
     def problem(self, row: Ordered, batch: Batch) -> Problem:
@@ -64,31 +68,59 @@ class Quadratic(ABC):
         """For each feature: a depth, −log p, down to which Pearson III is known to hold."""
         return np.zeros(len(rows.n))
 
+    def exact(self, rows: Ordered) -> Floats:
+        """For each feature: the p-value if a formula gives it, and otherwise NaN."""
+        return np.full(len(rows.n), np.nan)
+
     def run(self, batch: Batch, runner: Runner) -> Outcome:
         measuring, refining = runner.parts([3, 1])
         cost = self.cost if batch.strata is None else self.cost + _COST_WITH_STRATA
         if cost > 1:  # each feature's matrices are built
             measuring = measuring.holding(3 * 8 * batch.n**2)
-        tests, scale, smooth_to = batch.in_chunks(self._survey, measuring, cost)
-        engine = Engine(
-            tests,
-            lambda row: partial(self.build, batch.take([row])),
-            batch.seed,
-            lattice=self.lattice,
-            smooth_to=smooth_to,
-            alone=batch.alone,
-            focus=batch.focus,
-        )
-        return Outcome.of(scale.apply(tests.observed), engine.pvalues(refining, self.permutations))
+        tests, scale, smooth_to, exact = batch.in_chunks(self._survey, measuring, cost)
+        outcome = Outcome.of(scale.apply(tests.observed), Pvalues.of(exact, sources.EXACT))
+        if (unknown := np.isnan(exact)).any():
+            batch, tests = batch.take(unknown), tests.take(unknown)
+            engine = Engine(
+                tests,
+                lambda row: partial(self.build, batch.take([row])),
+                batch.seed,
+                outliner=lambda row: self.outlines(batch.take([row]), tests.log_least[row]),
+                lattice=self.lattice,
+                smooth_to=smooth_to[unknown],
+                alone=batch.alone,
+                focus=batch.focus,
+            )
+            pvalues = engine.pvalues(refining, self.permutations)
+            outcome.fill(unknown, Outcome.of(outcome.statistic[unknown], pvalues))
+        return outcome
 
     def build(self, batch: Batch) -> Problem:
         """The matrices of a batch of one feature."""
         return self._restricted(self.ordered(batch).only(0), batch)
 
+    def outlines(self, batch: Batch, log_least: float) -> tuple[Build, ...]:
+        """For a batch of one feature: builders of its matrices from ever less rounded values."""
+        if batch.strata is not None:
+            return ()
+        counts = coarse.levels_to_try(batch.n, log_least, batch.alone)
+        return tuple(partial(self._outline, batch, levels) for levels in counts)
+
+    def _outline(self, batch: Batch, levels: int) -> Problem:
+        row = self.ordered(batch).only(0)
+        x_group, y_group = (
+            coarse.merged(groups[0], distinct(groups[0], values[0]), most)[None]
+            for groups, values, most in (
+                (row.x_group, row.x, batch.n if self.lattice else levels),
+                (row.y_group, row.y, max(batch.classes, min(levels, _MOST_TARGET_LEVELS))),
+            )
+        )
+        return self.problem(row._replace(x_group=x_group, y_group=y_group), batch)
+
     def summarise(self, batch: Batch) -> tuple[Tests, Scale]:
         return self._survey(batch)[:2]
 
-    def _survey(self, batch: Batch) -> tuple[Tests, Scale, Floats]:
+    def _survey(self, batch: Batch) -> tuple[Tests, Scale, Floats, Floats]:
         rows = self.ordered(batch)
         if batch.strata is None:
             measured, (log_least, log_tables) = self.measure(rows, batch), self.bounds(rows)
@@ -97,7 +129,9 @@ class Quadratic(ABC):
             log_tables = np.full(len(batch), np.inf)
         values, a, b, _ = measured
         tests = Tests(values[0], values[1:], a, b, log_least, log_tables, rows.key)
-        return tests, self.scale(measured), self.smooth_to(rows, batch) * (batch.strata is None)
+        if batch.strata is None and self.permutations is None:
+            return tests, self.scale(measured), self.smooth_to(rows, batch), self.exact(rows)
+        return tests, self.scale(measured), np.zeros(len(batch)), np.full(len(batch), np.nan)
 
     def _restricted(self, row: Ordered, batch: Batch) -> Problem:
         problem = self.problem(row, batch)

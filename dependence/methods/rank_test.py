@@ -7,8 +7,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from dependence.compiled import Floats, Integers
-from dependence.methods.batch import Batch, Ordered
+from dependence.compiled import Floats, Integers, kernel
+from dependence.methods.batch import Batch
 from dependence.methods.method import Outcome, Parameter
 from dependence.null.sources import Pvalues
 from dependence.runner import Runner
@@ -73,9 +73,9 @@ class RankTest(ABC):
         compared = observed.copy()
         irregular = np.flatnonzero(rows.x_group.max(axis=1) < batch.n - 1)
         if len(irregular) and not batch.alone:
-            targets = np.broadcast_to(_groups(batch.y()), rows.x.shape)
-            untied = np.array([_untie(rows.only(i), targets[i], batch) for i in irregular.tolist()])
-            compared[irregular] = self._against(np.arange(batch.n), untied)
+            targets, seeds = _groups(batch.y()), batch.seeds(rows.key)
+            untied = _untied(rows.x_group, rows.sample, rows.n, targets, seeds)
+            compared[irregular] = self._against(np.arange(batch.n), untied[irregular])
         least = rows.bounds()[0]
         return np.array([observed, compared, least])
 
@@ -96,12 +96,26 @@ def _groups(ascending: Floats) -> Integers:
     return np.cumsum(np.diff(ascending, prepend=ascending[:, :1]) > 0, axis=1)
 
 
-def _untie(row: Ordered, target: Integers, batch: Batch) -> Integers:
-    """The whole target in the feature's order, with tied and missing samples placed at random."""
-    rng, present = batch.rng(row.key[0]), row.n[0]
-    ordered = target[row.sample[0, np.argsort(row.x_group[0] + rng.random(present))]]
-    if present == len(target):
-        return ordered
-    placed, filled = rng.permutation(len(target)) < present, np.empty_like(target)
-    filled[placed], filled[~placed] = ordered, rng.permutation(np.delete(target, row.sample[0]))
-    return filled
+@kernel
+def _untied(
+    x_group: Integers, sample: Integers, counts: Integers, targets: Integers, seeds: Integers
+) -> Integers:
+    """The whole target in each feature's order, with tied and missing samples placed at random."""
+    untied = np.empty(x_group.shape, np.int64)
+    for row, n in enumerate(counts):
+        np.random.seed(seeds[row])
+        order, is_missing, first = untied[row], np.ones(x_group.shape[1], np.bool_), 0
+        for i in range(n):
+            first = first if x_group[row, i] == x_group[row, first] else i
+            place = first + int(np.random.random() * (i - first + 1))
+            order[i], order[place] = order[place], sample[row, i]
+            is_missing[sample[row, i]] = False
+        for column in range(len(order)):
+            if is_missing[column]:
+                place = int(np.random.random() * (n + 1))
+                for i in range(n, place, -1):
+                    order[i] = order[i - 1]
+                order[place], n = column, n + 1
+        for i, column in enumerate(order):
+            order[i] = targets[min(row, len(targets) - 1), column]
+    return untied

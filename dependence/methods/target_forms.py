@@ -9,10 +9,10 @@ from dependence.null.moments import SUM_COUNT, Shape, Sums
 
 
 def distinct(groups: Integers, values: Floats) -> Floats:
-    """The value of each group."""
+    """The mean value of each group, which for a tie is its very value."""
     found = np.empty(groups.max() + 1)
     found[groups] = values
-    return found
+    return found + np.bincount(groups, values - found[groups]) / np.bincount(groups)
 
 
 def product_form(row: Ordered, classes: int) -> LowRank:

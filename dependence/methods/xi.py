@@ -19,7 +19,9 @@ from dependence.methods.quadratic import Measured, Quadratic
 from dependence.methods.ranks import ranks
 from dependence.methods.target_forms import distinct
 from dependence.null.forms import LowRank, Problem
+from dependence.null.runs import runs_pvalues
 from dependence.null.scale import Scale
+from dependence.null.tails import Build
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,9 +42,16 @@ class Xi(Quadratic):
             return Problem(adjacency_form(row, 2), LowRank(groups, factor))
         return Problem(adjacency_form(row, 2), closeness_form(groups, levels))
 
+    def outlines(self, batch: Batch, log_least: float) -> tuple[Build, ...]:
+        """Only a numeric target can be rounded."""
+        return super().outlines(batch, log_least)[: batch.kind == "numeric"]
+
     def smooth_to(self, rows: Ordered, batch: Batch) -> Floats:
         ranked = pd.DataFrame(batch.y()).rank(axis=1, method="max").to_numpy()
-        return smooth_depth(rows, ranked, batch.kind)
+        return smooth_depth(rows, ranked, batch)
+
+    def exact(self, rows: Ordered) -> Floats:
+        return runs_pvalues(rows.x_group, rows.y_group, rows.n)
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
         values, rising = _steps(rows.x_group, rows.y_group, rows.n)

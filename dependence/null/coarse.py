@@ -1,58 +1,76 @@
-"""A smaller problem with nearly the same null, for sampling when there are thousands of samples.
+"""A smaller problem with nearly the same null, for sampling when there are many samples.
 
-Where a matrix's rows change slowly, runs of them can be merged into groups, and a few eigenvectors
-can stand for B. What this drops is fine detail, which adds a little noise to T and leaves the
-shape of its tail alone.
+Where a matrix changes slowly with the values, these can be rounded to a few levels, and a few
+eigenvectors can stand for B. What this drops is fine detail, which adds a little noise to T and
+leaves the shape of its tail alone.
 """
+
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from dependence.compiled import Floats, Integers
 from dependence.null.forms import Form, LowRank, Problem
 from dependence.null.moments import Moments, moments
+from dependence.null.sharing import LEAST_SKEWNESS
 
-_FEWEST_SAMPLES = 1500
-_GROUP_COUNTS = (128, 400, 1200, 2000)
-_VARIANCE_KEPT, _SPECTRUM_KEPT = 0.97, 0.997
+_FEWEST_SAMPLES, _FEWEST_SAMPLES_ALONE = 300, 1500
+_LEVELS = (48, 160, 500, 1600)
+# A tail that ends sooner than this rests on single samples, which rounding would merge.
+_SHORTEST_TAIL = 100.0
+_FAINT = 2e-4
+_SPECTRUM_LOST = 0.003
+_VARIANCE_ERROR, _SKEWNESS_ERROR = 0.025, 0.03
 
 
-def coarsened(problem: Problem, variance: float) -> tuple[Problem, Moments] | None:
-    """The smallest stand-in that keeps nearly all of T's variance, and its moments."""
-    if len(problem.a.groups) < _FEWEST_SAMPLES or problem.strata is not None or problem.a.hollow:
-        return None
-    b = problem.b if isinstance(problem.b, LowRank) else _factored(_merged(problem.b, 400))
-    for count in _GROUP_COUNTS:
-        a = _merged(problem.a, count)
-        null = moments(a.shape, b.shape)
-        if abs(null.variance[0] / variance - 1) <= 1 - _VARIANCE_KEPT:
-            return Problem(a, b), null
+def levels_to_try(samples: int, log_least: float, alone: bool) -> list[int]:
+    fewest = _FEWEST_SAMPLES_ALONE if alone else _FEWEST_SAMPLES
+    if samples < fewest or log_least > -_SHORTEST_TAIL:
+        return []
+    return [levels for levels in _LEVELS if 3 * levels <= samples]
+
+
+def merged(groups: Integers, values: Floats, levels: int) -> Integers:
+    """At most `levels` groups, none of which spans many samples or much of the range.
+
+    `values` holds the value of each group, in ascending order.
+    """
+    if len(values) <= levels:
+        return groups
+    # A large tie cannot be split, so it counts only for enough to stand alone.
+    sizes = np.minimum(np.bincount(groups), 4 * len(groups) / levels)
+    place = (sizes.cumsum() - sizes / 2) / sizes.sum() + (values - values[0]) / np.ptp(values)
+    return np.unique(place * levels // 2, return_inverse=True)[1][groups]
+
+
+def stand_in(
+    outlines: Iterable[Callable[[], Problem]], variance: float, skewness: float
+) -> tuple[Problem, Moments] | None:
+    """The first of `outlines` whose null has nearly this variance and skewness, and its moments."""
+    for attempt, outline in enumerate(outlines):
+        problem = outline()
+        b = problem.b
+        b = _factored(b, _SPECTRUM_LOST / 16**attempt) if isinstance(b, Form) else b
+        problem = Problem(_banded(problem.a), b)
+        null = moments(problem.a.shape, problem.b.shape)
+        if (
+            abs(null.variance[0] / variance - 1) <= _VARIANCE_ERROR
+            and abs(max(null.skewness[0], LEAST_SKEWNESS) / skewness - 1) <= _SKEWNESS_ERROR
+        ):
+            return problem, null
     return None
 
 
-def _merged(form: Form, count: int) -> Form:
-    """About `count` groups, each of which spans an equal length of the path from row to row."""
-    between, sizes = form.between, form.sizes
-    if len(sizes) <= count:
-        return form
-    probes = between[:: max(1, len(sizes) // 500)]
-    path = np.append(0.0, np.linalg.norm(np.diff(probes, axis=1), axis=0).cumsum())
-    _, starts, merged = np.unique(path * count // path[-1], return_index=True, return_inverse=True)
-    runs = [slice(*ends) for ends in zip(starts, [*starts[1:], None], strict=True)]
-    sums = np.add.reduceat(
-        np.array([sizes[run] @ between[run] for run in runs]) * sizes, starts, axis=1
-    )
-    # A sample is not its own partner.
-    totals = np.add.reduceat(sizes, starts)
-    sums -= np.diag(np.add.reduceat(sizes * np.diagonal(between), starts))
-    pairs = np.outer(totals, totals) - np.diag(totals)
-    return Form(merged[form.groups], sums / np.maximum(pairs, 1))
+def _banded(form: Form) -> Form:
+    """Without its faintest entries, which a walk can then skip."""
+    size = np.abs(form.between)
+    return Form(form.groups, form.between * (size > _FAINT * np.median(size.max(axis=1))))
 
 
-def _factored(form: Form) -> LowRank:
+def _factored(form: Form, lost: float) -> LowRank:
     roots = np.sqrt(form.sizes)
-    whole = form.between * np.outer(roots, roots) + np.diag(
-        form.diagonal - np.diagonal(form.between)
-    )
-    values, vectors = (part[..., ::-1] for part in np.linalg.eigh(whole))
+    values, vectors = np.linalg.eigh(form.between * np.outer(roots, roots))
+    values, vectors = values[::-1], vectors[:, ::-1]
     squares = np.maximum(values, 0.0) ** 2
-    rank = 1 + np.searchsorted(squares.cumsum(), _SPECTRUM_KEPT * squares.sum())
+    rank = 1 + np.searchsorted(squares.cumsum(), (1 - lost) * squares.sum())
     return LowRank(form.groups, vectors[:, :rank] * squares[:rank] ** 0.25 / roots[:, None])

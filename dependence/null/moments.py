@@ -40,6 +40,10 @@ class Sums(NamedTuple):
         n = self.n
         return _shape(self, -self.total / np.sqrt(n - 1), np.sqrt(n / (n - 2)))
 
+    def u_centred(self) -> "Shape":
+        """The shape of X's effect of pairs alone."""
+        return _shape(self, np.zeros_like(self.n), np.zeros_like(self.n))
+
     def double_centred(self) -> "Shape":
         """The shape of C·X·C, where C is the centring matrix."""
         n = self.n

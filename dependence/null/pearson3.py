@@ -27,6 +27,9 @@ def rate(z: Floats, skewness: float) -> Floats:
 def tail(z: Floats, skewness: Floats) -> Floats:
     """The chance of z or more. Each tail is taken directly, so small values keep their digits."""
     shape, point = _as_gamma(z, skewness)
-    gamma = np.where(skewness > 0, special.gammaincc(shape, point), special.gammainc(shape, point))
+    shape, point = np.broadcast_arrays(shape, point)
+    gamma, rightward = np.empty(point.shape), np.broadcast_to(skewness > 0, point.shape)
+    gamma[rightward] = special.gammaincc(shape[rightward], point[rightward])
+    gamma[~rightward] = special.gammainc(shape[~rightward], point[~rightward])
     chance = np.where(np.abs(skewness) > _LEAST_SKEWNESS, gamma, special.ndtr(-z))
     return np.maximum(chance, SMALLEST_PVALUE)

@@ -12,8 +12,9 @@ from dependence.null.forms import Problem
 from dependence.null.moments import moments
 from dependence.null.pvalues import Tests
 from dependence.null.scale import Scale
+from dependence.null.sharing import LEAST_SKEWNESS
 from dependence.null.splitting import Effort
-from dependence.null.tails import Request, sampled_tails
+from dependence.null.tails import Build, Request, sampled_tails
 from dependence.null.walk import Arrangements, Terms, evaluate, shuffles
 
 _EFFORT = Effort(np.inf, 0.0, careful_to=25.0, walkers=2.0, fewest_climbs=2, most_climbs=2)
@@ -34,6 +35,7 @@ class NullPicture:
     scale: Scale
     seed: int
     has_moments: bool = True
+    outlines: tuple[Build, ...] = ()
 
     @property
     def observed(self) -> float:
@@ -68,9 +70,10 @@ class NullPicture:
         reach = z[pearson3.tail(z, null.skewness) >= _DEEPEST][-1]
         observed, sd = null.standardise(self.test.observed)[0], np.sqrt(null.variance[0])
         z = np.linspace(0.0, np.clip(observed, min(4.0, reach), reach), _TAIL_POINTS)
-        values, skewness = null.mean + z * sd, max(null.skewness[0], 0.05)
+        values, skewness = null.mean + z * sd, max(null.skewness[0], LEAST_SKEWNESS)
         offsets, stepped = (z[None] - observed) * sd, np.zeros(len(z), bool)
-        request = Request(offsets, self.test.slack()[0], observed, sd, skewness, stepped)
+        standard = (observed, sd, skewness)
+        request = Request(offsets, self.test.slack()[0], *standard, stepped, outlines=self.outlines)
         found = np.exp(sampled_tails(lambda: self.problem, request, _EFFORT, (self.seed,))[0][0])
         found = np.maximum(found, np.exp(self.test.log_least) * (z <= observed))
         return Tail(self.scale.apply(values), found, pearson3.tail(z, null.skewness))

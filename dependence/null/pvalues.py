@@ -10,7 +10,7 @@ import numpy as np
 
 from dependence.compiled import Flags, Floats, Integers
 from dependence.null import pearson3, sharing, sources
-from dependence.null.moments import Shape, moments, skewness_terms, variance_of
+from dependence.null.moments import Moments, Shape, moments, skewness_terms, variance_of
 from dependence.null.sharing import DECISIVE_DEPTH, Likeness
 from dependence.null.sources import Pvalues
 from dependence.null.splitting import Effort
@@ -46,6 +46,11 @@ class Tests(NamedTuple):
     log_tables: Floats  # the null has no more values than this
     key: Integers  # seeds this test's sampling
 
+    def take(self, which: Flags) -> "Tests":
+        a, b = (Shape(*(field[which] for field in shape)) for shape in (self.a, self.b))
+        bounds = (self.log_least[which], self.log_tables[which])
+        return Tests(self.observed[which], self.ends[:, which], a, b, *bounds, self.key[which])
+
     def slack(self) -> Floats:
         """Values of T this close are equal up to rounding."""
         return 1e-9 * np.sqrt(variance_of(self.a, self.b)) + 1e-13 * self.a.norm * self.b.norm
@@ -66,6 +71,7 @@ class Engine:
     tests: Tests
     builder: Callable[[int], Build]
     seed: int
+    outliner: Callable[[int], tuple[Build, ...]] = lambda _: ()  # builders of smaller stand-ins
     lattice: bool = False  # whether T moves in whole steps, which no smooth curve follows
     smooth_to: Floats | float = 0.0  # a depth, −log p, down to which Pearson III is known to hold
     alone: bool = False  # whether to spend what one test deserves, rather than one of thousands
@@ -92,9 +98,26 @@ class Engine:
             sampled = varies & doubtful & ~listed
             runner = runner.holding(3 * 8 * tests.a.n.max() ** 2)
             listing, sampling = runner.parts([listed.sum() + 1.0, sampled.sum() + 1.0])
-            self._list(np.flatnonzero(listed), found, listing)
-            self._sample(np.flatnonzero(sampled), found, sampling)
+            if listed.any():
+                self._list(np.flatnonzero(listed), found, listing)
+            if sampled.any():
+                self._sample(np.flatnonzero(sampled), found, sampling)
         return found.at_least(np.exp(tests.log_least))
+
+    @cached_property
+    def _null(self) -> Moments:
+        return moments(self.tests.a, self.tests.b)
+
+    @cached_property
+    def _likeness(self) -> Likeness:
+        tests = self.tests
+        return Likeness.of(tests.a, tests.b, self._null, tests.observed, tests.ends)
+
+    @cached_property
+    def _standardised(self) -> tuple[Floats, Floats, Floats]:
+        """Each observed T as a z score, its null's standard deviation, and its slack."""
+        z = self._null.standardise(self.tests.observed)
+        return z, np.sqrt(self._null.variance), self.tests.slack()
 
     def _lumpy(self) -> Flags:
         """Whether a few samples weigh enough to bend the null away from a Pearson III curve."""
@@ -104,26 +127,19 @@ class Engine:
         return (lumps > _MOST_SKEWNESS_FROM_LUMPS) | (a.n < 20) | self.lattice
 
     def _list(self, which: Integers, found: Pvalues, runner: Runner) -> None:
-        tests, null = self.tests, moments(self.tests.a, self.tests.b)
-        z, sd, slack = null.standardise(tests.observed), np.sqrt(null.variance), tests.slack()
+        z, sd, slack = self._standardised
         parties, jobs = self._likeness.twins(which), []
         for party in parties:
             i = party[0]
             offsets = (z[party] - z[i]) * sd[i] - slack[i]
-            jobs.append(partial(exact_tails, self.builder(i), tests.log_tables[i], offsets))
+            jobs.append(partial(exact_tails, self.builder(i), self.tests.log_tables[i], offsets))
         for party, pvalues in zip(parties, runner.run(jobs, together=16), strict=True):
             found.pvalue[party], found.source[party] = pvalues, sources.EXACT
 
-    @cached_property
-    def _likeness(self) -> Likeness:
-        tests = self.tests
-        return Likeness.of(tests.a, tests.b, moments(tests.a, tests.b), tests.observed, tests.ends)
-
     def _sample(self, waiting: Integers, found: Pvalues, runner: Runner) -> None:
         """Sample leaders' tails. A test that its leader did not fit goes into the next round."""
-        tests, null = self.tests, moments(self.tests.a, self.tests.b)
-        likeness = self._likeness
-        z, sd, slack = null.standardise(tests.observed), np.sqrt(null.variance), tests.slack()
+        tests, likeness = self.tests, self._likeness
+        z, sd, slack = self._standardised
         # Pearson III overstates the depth, so it calls a test far only by a wide margin.
         depth = np.minimum(-np.log(found.pvalue), -tests.log_least)
         near = depth < (1.6 * DECISIVE_DEPTH)
@@ -141,7 +157,9 @@ class Engine:
                 offsets = np.where(doubt > 0, points - z[i], z[party] - z[i]) * sd[i]
                 doubts.append(doubt)
                 standard, stepped = (z[i], sd[i], likeness.skewness[i]), (doubt > 0) & self.lattice
-                request = Request(offsets, slack[i], *standard, stepped, not self.lattice)
+                request = Request(
+                    offsets, slack[i], *standard, stepped, not self.lattice, self.outliner(i)
+                )
                 effort = self._effort(len(party), near[i], depth[i])
                 # A lone test is sampled in two halves, to use a second core.
                 for half in range(1 + self.alone):

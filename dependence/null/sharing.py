@@ -14,6 +14,7 @@ from dependence.null.moments import Moments, Shape, skewness_terms
 
 # A screen's p-values are held to a factor of 2 down to about exp(−21), and to 15% of log p below.
 DECISIVE_DEPTH = 21.0
+LEAST_SKEWNESS = 0.05  # a null with less is taken to have this much, when tails are compared
 
 _ALIKE = 1e-7  # profiles this close belong to the very same null
 _UNEXPLAINED = 0.003  # how far scores differ, relatively, between nulls with equal profiles
@@ -32,7 +33,7 @@ class Likeness:
     @classmethod
     def of(cls, a: Shape, b: Shape, null: Moments, observed: Floats, ends: Floats) -> "Likeness":
         """`ends` holds T for the two monotone pairings."""
-        skewness = np.maximum(null.skewness, 0.05)
+        skewness = np.maximum(null.skewness, LEAST_SKEWNESS)
         low, top = np.maximum(_score(null.standardise(np.sort(ends, axis=0)), skewness), 0.1)
         clumping = [m.ppp / np.maximum(m.aa + m.pp, 1e-200) ** 1.5 for m in (a, b)]
         traits = [
@@ -50,7 +51,7 @@ class Likeness:
         tests = tests[np.argsort(self.score[tests], kind="stable")]
         party = np.unique(np.round(self.profile[tests], 9) + 0.0, axis=0, return_inverse=True)[1]
         starts = np.cumsum(np.bincount(party))[:-1]
-        return np.split(tests[np.argsort(party, kind="stable")], starts) if len(tests) else []
+        return np.split(tests[np.argsort(party, kind="stable")], starts)
 
     def gather(self, tests: Integers, radii: Floats) -> list[Integers]:
         """Split tests into parties, each with its leader first and all within their radii of it."""

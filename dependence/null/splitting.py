@@ -16,6 +16,7 @@ from dependence.null.walk import Terms, shuffles, swap_picks, walk
 
 _KEPT = 0.2
 _WORK = 1e9  # depth × swaps tried on a walk × the cost of a swap
+_OVERHEAD = 300  # a swap costs this much even if it changes almost nothing
 _STOPS = 16  # places recorded on each walk
 _PATIENCE = 40  # walks from one level before its walkers count as trapped
 
@@ -39,7 +40,8 @@ class Ladder:
     @property
     def reach(self) -> float:
         """The depth, by Pearson III, beyond which a climb would take minutes."""
-        width = len(self.terms.b_dense) or len(self.terms.a_extra) * self.terms.b_factor.shape[1]
+        row = min(len(self.terms.a_extra), 2 * np.diff(self.terms.a_spans).mean())
+        width = _OVERHEAD + (len(self.terms.b_dense) or row * self.terms.b_factor.shape[1])
         return max(65.0, _WORK / (self.stride * _STOPS * width))
 
     def climb(

@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist
 
 from dependence.compiled import Flags, Floats
 from dependence.null import enumeration, pearson3
-from dependence.null.coarse import coarsened
+from dependence.null.coarse import stand_in
 from dependence.null.forms import LowRank, Problem
 from dependence.null.splitting import Effort, Ladder, log_tails
 from dependence.null.walk import Terms, evaluate, identity, shuffles
@@ -33,6 +33,7 @@ class Request(NamedTuple):
     skewness: float
     stepped: Flags  # members whose T moves in whole steps, at other places than the leader's
     is_rugged: bool = True  # whether T may have low peaks on which walkers get stuck
+    outlines: tuple[Build, ...] = ()  # smaller problems that may do, from the smallest up
 
 
 def exact_tails(build: Build, log_tables: float, offsets: Floats) -> Floats:
@@ -48,12 +49,11 @@ def sampled_tails(
     build: Build, request: Request, effort: Effort, seed: tuple[int, ...]
 ) -> tuple[Floats, Flags]:
     """log P(T ≥ observed + offset), and which members lay beyond the climb's reach."""
-    problem = build()
+    problem, null = stand_in(request.outlines, request.sd**2, request.skewness) or (build(), None)
     # The mean over shifts of up to one step interpolates between the leader's own steps.
     shifts = _SHARES_OF_A_STEP * _step(problem) if request.stepped.any() else np.zeros(1)
     shifted = request.offsets[..., None] - request.stepped[:, None] * shifts
     offsets = shifted.reshape(len(shifted), -1)
-    problem, null = coarsened(problem, request.sd**2) or (problem, None)
     if null is not None:
         # The dropped noise matters fully near the mean and not at all far out, so meet half way.
         shrink = (null.variance[0] / request.sd**2) ** 0.25

@@ -23,6 +23,7 @@ class Terms(NamedTuple):
     a_groups: Arrangements
     a_between: Floats
     a_extra: Floats  # what the diagonal adds to `a_between`
+    a_spans: NDArray[np.uint64]  # for each row of `a_between`, the span outside which it is zero
     b_groups: Integers
     b_dense: Floats  # n × n
     b_factor: Floats  # n × rank
@@ -41,7 +42,21 @@ class Terms(NamedTuple):
         between = np.ascontiguousarray(a.between)
         sizes = np.diff(problem.bounds)
         stratum = np.repeat([problem.bounds[:-1], sizes], sizes, axis=1)
-        return cls(a.groups.astype(np.uint16), between, extra, b.groups, dense, factor, stratum)
+        groups, spans = a.groups.astype(np.uint16), _spans(between)
+        return cls(groups, between, extra, spans, b.groups, dense, factor, stratum)
+
+
+@summing_kernel
+def _spans(between: Floats) -> NDArray[np.uint64]:
+    spans = np.empty((len(between), 2), np.uint64)
+    for a, row in enumerate(between):
+        first, end = 0, len(row)
+        while first < a and row[first] == 0.0:
+            first += 1
+        while end > a and row[end - 1] == 0.0:
+            end -= 1
+        spans[a, 0], spans[a, 1] = first, end
+    return spans
 
 
 def shuffles(terms: Terms, count: int, rng: np.random.Generator) -> Arrangements:
@@ -93,7 +108,7 @@ def evaluate(terms: Terms, arrangements: Arrangements) -> Floats:
 def _dense_values(terms: Terms, arrangements: Arrangements) -> Floats:
     """T for a dense B, and otherwise zero. Each row of A serves many arrangements while it is in
     the cache."""
-    a_groups, between, extra, _, dense, _, _ = terms
+    a_groups, between, extra, _, _, dense, _, _ = terms
     n, values = len(dense), np.zeros(len(arrangements))
     most = min(_TOGETHER, len(arrangements))
     at, slot_of = np.empty((most, n), np.uint16), np.empty((n, most), np.uint16)
@@ -115,9 +130,9 @@ def _dense_values(terms: Terms, arrangements: Arrangements) -> Floats:
 
 @summing_kernel
 def _start(terms: Terms, arrangement: Arrangements, at: Arrangements, field: Floats) -> float:
-    """T for a factored B, and otherwise zero. Fills
-    `at`, the group of A in each slot, and `field`, which is A·F."""
-    a_groups, between, extra, _, _, factor, _ = terms
+    """T for a factored B, and otherwise zero. Fills `at`, the group of A in each slot, and
+    `field`, which is A·F."""
+    a_groups, between, extra, spans, _, _, factor, _ = terms
     n, total = len(at), 0.0
     for i in range(n):
         at[i] = a_groups[arrangement[i]]
@@ -131,7 +146,7 @@ def _start(terms: Terms, arrangement: Arrangements, at: Arrangements, field: Flo
         for a in range(len(extra)):
             load = loads[a]
             if load != 0.0:
-                for b in range(len(extra)):
+                for b in range(spans[a, 0], spans[a, 1]):
                     field[column, b] += load * between[a, b]
         for a in range(len(extra)):
             total += loads[a] * field[column, a]
@@ -154,27 +169,28 @@ def walk(
 
     Returns the arrangement and T after every `stride` tries, `stops` times for each start.
     """
-    _, between, extra, b_groups, dense, factor, stratum = terms
-    n, rank = len(b_groups), factor.shape[1]
+    _, between, extra, spans, b_groups, dense, factor, stratum = terms
+    n, groups, rank = len(b_groups), len(extra), factor.shape[1]
     visited = np.empty((len(starts) * stops, n), np.uint16)
-    values = np.empty(len(visited))
-    field = np.empty((rank, len(extra)))
-    at, slot_of = np.empty(n, np.uint16), np.empty(n, np.uint16)
-    difference = np.empty(len(extra))
-    dense_values = _dense_values(terms, starts)
+    values, dense_values = np.empty(len(visited)), _dense_values(terms, starts)
+    field, difference = np.empty((rank, groups)), np.empty(groups)
+    is_banded = 3 * (spans[:, 1].sum() - spans[:, 0].sum()) < groups**2
+    # The slot of each pick: a slot is its own, and a sample's changes as it moves.
+    at, slot_of = np.empty(n, np.uint16), np.arange(2 * n).astype(np.uint16)
     for chain in range(len(starts)):
         held = starts[chain].copy()
         total = dense_values[chain] + _start(terms, held, at, field)
         for i in range(n):
-            slot_of[held[i]] = i
-        for stop in range(chain * stops, (chain + 1) * stops):
-            for _ in range(stride):
-                draw = rng.random() * len(picks)
-                pick = picks[int(draw)]
-                i = int(pick) if pick < n else int(np.int64(slot_of[pick - n]))
-                j = stratum[0, i] + int((draw - int(draw)) * stratum[1, i])
+            slot_of[np.uint16(n + held[i])] = i
+        draws = rng.random((stops, stride))
+        for stop in range(stops):
+            for attempt in range(stride):
+                draw = draws[stop, attempt] * len(picks)
+                pick = np.uint32(draw)
+                i = slot_of[np.uint16(picks[pick])]
+                j = np.uint16(stratum[0, i] + np.int32((draw - pick) * stratum[1, i]))
                 a, b = at[i], at[j]
-                if a != b and b_groups[i] != b_groups[j]:
+                if (a != b) & (b_groups[i] != b_groups[j]):
                     change = 0.0
                     curvature = between[a, a] + between[b, b] - 2 * between[a, b]
                     for column in range(rank):
@@ -185,7 +201,7 @@ def walk(
                             + (f_i + f_j) * (extra[b] - extra[a])
                         )
                     if rank == 0:
-                        for group in range(len(extra)):
+                        for group in range(groups):
                             difference[group] = between[b, group] - between[a, group]
                         for k in range(n):
                             change += difference[at[k]] * (dense[i, k] - dense[j, k])
@@ -197,15 +213,21 @@ def walk(
                     total += change
                     for column in range(rank):
                         step = factor[i, column] - factor[j, column]
-                        if step != 0.0:
-                            for group in range(len(extra)):
+                        if is_banded:
+                            for group in range(spans[b, 0], spans[b, 1]):
+                                field[column, group] += step * between[b, group]
+                            for group in range(spans[a, 0], spans[a, 1]):
+                                field[column, group] -= step * between[a, group]
+                        elif step != 0.0:
+                            for group in range(groups):
                                 field[column, group] += step * (
                                     between[b, group] - between[a, group]
                                 )
                 at[i], at[j] = b, a
                 held[i], held[j] = held[j], held[i]
-                slot_of[held[i]], slot_of[held[j]] = i, j
-            values[stop] = total
+                slot_of[np.uint16(n + held[i])], slot_of[np.uint16(n + held[j])] = i, j
+            values[chain * stops + stop] = total
+            place = visited[chain * stops + stop]
             for i in range(n):
-                visited[stop, i] = held[i]
+                place[i] = held[i]
     return visited, values

@@ -12,6 +12,11 @@ from scipy import optimize, stats
 from scipy.spatial.distance import pdist, squareform
 
 import dependence as dep
+from dependence.methods.inputs import census
+from dependence.methods.quadratic import Quadratic
+from dependence.methods.table import METHODS
+from dependence.null.moments import moments
+from dependence.studies.screen import batch_of
 from tests import naive
 
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)
@@ -167,3 +172,21 @@ def test_values_from_hyppo_and_statsmodels(case):
     assert getattr(dep, method)(table[x], table[y], **few).statistic == pytest.approx(
         value, rel=1e-6
     )
+
+
+@quick
+@given(
+    pairs(EVERY_KIND, (8, 60)), st.sampled_from(["bnnpt", "dcor", "hsic", "canova"]), st.booleans()
+)
+def test_shortcuts_agree_with_the_matrices(pair, name, is_skewed):
+    x, y = pair
+    matrix = np.array([x, np.where(np.arange(len(x)) == 3, np.nan, x), x[::-1]])
+    batch = batch_of(np.exp(matrix) if is_skewed else matrix, y, None, 0)[0]
+    assume(not census(batch)[1].any())
+    test, rows = METHODS[name].make(**METHODS[name].settings({})), batch.ordered()
+    found, expected = test.measure(rows, batch), Quadratic.measure(test, rows, batch)
+    assert found.values[0] == pytest.approx(expected.values[0], rel=1e-6, abs=1e-9)
+    for mine, theirs in zip(
+        moments(found.a, found.b), moments(expected.a, expected.b), strict=True
+    ):
+        assert mine == pytest.approx(theirs, rel=1e-5, abs=1e-9)

@@ -1,14 +1,18 @@
 """Moments and p-values against every permutation, or every labelling."""
 
 from itertools import combinations, permutations
+from math import comb
 
 import numpy as np
 import pytest
 from scipy import stats
 
 import dependence as dep
+from benchmarks.workloads import workload
+from dependence.methods import adjacency
 from dependence.methods.pair import Pair
-from dependence.null import pvalues, splitting
+from dependence.null import pvalues, splitting, tails
+from dependence.null.coarse import stand_in
 from dependence.null.rank_sum import auc_test
 from tests import naive
 
@@ -123,3 +127,44 @@ def test_rank_sum_given_ties(levels):
         row = np.argsort(-sums)[rank]
         found = auc_test(scores[None], every[row, None] == 1)[1, 0]
         assert found == pytest.approx((sums >= sums[row]).mean(), rel=0.25)
+
+
+@pytest.mark.parametrize("name", ["xi", "canova"])
+@pytest.mark.parametrize("tied", [1, 2, 4, 7])
+@pytest.mark.parametrize("ones", [1, 3, 4, 6])
+def test_runs_against_every_labelling(name, tied, ones):
+    x, every = np.maximum(np.arange(8.0), tied - 1), labellings(8, [ones]) * 1.0
+    found = [getattr(dep, name)(x, y) for y in every]
+    null = np.array([result.statistic for result in found]) * (1 if name == "xi" else -1)
+    expected = (null >= null[:, None] - 1e-9).mean(axis=1)
+    assert [result.pvalue for result in found] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("runs", [6, 300, 700, 760])
+def test_runs_against_whole_number_arithmetic(runs):
+    ones, zeros, half = 500, 1500, runs // 2
+    lengths = [np.diff(np.linspace(0, total, half + 1).astype(int)) for total in (ones, zeros)]
+    y = np.repeat(np.tile([1, 0], half), np.column_stack(lengths).ravel())
+    ways = sum(
+        comb(own - 1, (count - 1) // 2) * comb(other - 1, count // 2 - 1)
+        for count in range(2, runs + 1)
+        for own, other in ((ones, zeros), (zeros, ones))
+    )
+    expected = max(ways / comb(ones + zeros, ones), 1e-300)
+    assert dep.xi(np.arange(len(y)), y).pvalue == pytest.approx(expected, rel=1e-8, abs=0)
+
+
+@pytest.mark.parametrize("name", ["bnnpt", "dcor", "hsic", "xi"])
+@pytest.mark.parametrize("genes", ["skewed", "sparse"])
+def test_a_rounded_problem_has_the_same_tail(name, genes, monkeypatch):
+    matrix, target = workload(40, 500, genes, "numeric", seed=5)
+    rough = dep.screen(matrix, target, methods={name: {"permutations": 0}}).table[f"{name}_p"]
+    gene, used = matrix.loc[[np.log(rough / 1e-8).abs().idxmin()]], []
+    monkeypatch.setattr(adjacency, "_FEWEST_TERMS_IN_A_SCREEN", np.inf)
+    monkeypatch.setattr(adjacency, "_FEWEST_TERMS", np.inf)
+    monkeypatch.setattr(tails, "stand_in", lambda *a: used.append(stand_in(*a)) or used[-1])
+    rounded = dep.screen(gene, target, methods=name).table[f"{name}_p"].iloc[0]
+    assert all(used) and used
+    monkeypatch.setattr(tails, "stand_in", lambda *_: None)
+    whole = dep.screen(gene, target, methods=name).table[f"{name}_p"].iloc[0]
+    assert np.log(rounded) == pytest.approx(np.log(whole), abs=np.log(2), rel=0.03)
