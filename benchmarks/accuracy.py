@@ -14,6 +14,7 @@ from benchmarks.workloads import workload
 from dependence.methods.pair import Pair
 from dependence.methods.quadratic import Quadratic
 from dependence.methods.table import METHODS
+from dependence.null import sources
 from dependence.null.splitting import Ladder
 from dependence.null.walk import evaluate, identity
 from dependence.runner import open_runner
@@ -60,7 +61,11 @@ def main() -> None:
     for samples, gene_kind, target_kind in SETTINGS:
         matrix, target = workload(options.genes, samples, gene_kind, target_kind)
         for method in (name for name in options.methods if target_kind in METHODS[name].targets):
-            found = np.log(dep.screen(matrix, target, methods=method).table[f"{method}_p"])
+            _, pvalues, source, _ = dep.screen(matrix, target, methods=method).runs[method].outcome
+            # The tests check exact p-values, for which sampling would be the worse judge.
+            found = pd.Series(np.log(pvalues), matrix.index)[source != sources.EXACT]
+            if not (found < np.log(0.05)).any():
+                continue
             ranges = (found.between(LOG_DECISIVE, np.log(0.05)), found < LOG_DECISIVE)
             chosen = pd.concat([_evenly(found[inside], options.checked) for inside in ranges])
             with open_runner() as runner:

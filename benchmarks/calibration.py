@@ -5,11 +5,10 @@ from functools import cache
 from itertools import product
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 
 import dependence as dep
-from benchmarks.markdown import print_table
+from benchmarks.markdown import print_rows
 from dependence.compiled import Floats
 from dependence.data import load
 from dependence.examples import load_example
@@ -66,7 +65,7 @@ def main() -> None:
                 found = np.append(found, table[f"{name}_p"].dropna())
             row = {"Method": METHODS[name].label, "Genes": genes, "Target": target}
             rows.append(row | _shares(found))
-    print_table(pd.DataFrame(rows))
+    print_rows(rows)
 
 
 def _shares(pvalues: Floats) -> dict[str, str]:

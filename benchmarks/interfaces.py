@@ -1,22 +1,19 @@
 """What a user waits for on the command line and in the browser."""
 
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import psutil
 
 from benchmarks.driving import APP, Tab, chromium, serving
-from benchmarks.workloads import BINARY_METHODS, PAPER_GENES, workload
+from benchmarks.timing import Row, python_seconds, timed
+from benchmarks.workloads import PAPER_GENES, screen_files, workload
 from dependence.examples import HOME
-
-Row = dict[str, Any]
 
 _SIZES = ((PAPER_GENES, 20), (PAPER_GENES, 604), (1000, 6040))
 
@@ -39,55 +36,28 @@ _WATCH = """(charts) => {
 }"""
 
 
-def timed(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def _files(folder: str, genes: int, samples: int) -> tuple[Path, Path]:
-    matrix, target = workload(genes, samples)
-    matrix.to_parquet(values := Path(folder, f"matrix{samples}.parquet"))
-    target.to_csv(sheet := Path(folder, f"samples{samples}.csv"))
-    return values, sheet
-
-
-def _python(*arguments: object, **env: str) -> float:
-    command = [
-        "env",
-        *(f"{key}={value}" for key, value in env.items()),
-        sys.executable,
-        *map(str, arguments),
-    ]
-    return timed(partial(subprocess.run, command, check=True, capture_output=True))
-
-
 def commands() -> Iterator[Row]:
     """Whole commands: starting, reading, testing, describing and writing."""
-    yield {"Command": "`--help`", "Seconds": _python("-m", "dependence", "--help")}
+    yield {"Command": "`--help`", "Seconds": python_seconds("-m", "dependence", "--help")}
     with tempfile.TemporaryDirectory() as folder:
         warm = "from dependence.warmup import warm_up; warm_up()"
         for label in (
             "Compiling every kernel, at the first start",
             "Loading them, at later starts",
         ):
-            yield {"Command": label, "Seconds": _python("-c", warm, NUMBA_CACHE_DIR=folder)}
+            yield {"Command": label, "Seconds": python_seconds("-c", warm, NUMBA_CACHE_DIR=folder)}
         out = f"--out={folder}/out.tsv"
         screen = ("-m", "dependence", "screen", "--target=group", out)
         for genes, samples in _SIZES:
-            values, sheet = _files(folder, genes, samples)
-            seconds = _python(*screen, values, f"--samples={sheet}")
+            values, sheet = screen_files(*workload(genes, samples), Path(folder))
+            seconds = python_seconds(*screen, values, f"--samples={sheet}")
             yield {"Command": f"`screen`, {genes:,} × {samples:,}", "Seconds": seconds}
-        values, sheet = _files(folder, 1000, 144)
-        every = [f"--method={name}" for name in BINARY_METHODS]
-        seconds = _python(*screen, values, f"--samples={sheet}", *every)
-        yield {"Command": "`screen` with 15 methods, 1,000 × 144", "Seconds": seconds}
         names = {"genotypes": "genotypes.tsv.gz", "expression": "expression.tsv.gz"}
         names |= {"snp-map": "snp_to_gene.tsv", "gene-sets": "gene_sets.gmt"}
         files = [f"--{flag}={HOME}/assets/examples/geuvadis/{name}" for flag, name in names.items()]
         yield {
             "Command": "`pathways`, GEUVADIS",
-            "Seconds": _python("-m", "dependence", "pathways", *files, out),
+            "Seconds": python_seconds("-m", "dependence", "pathways", *files, out),
         }
 
 
@@ -139,7 +109,9 @@ def browser() -> Iterator[Row]:
                 size = f"{genes:,} × {samples:,}"
                 yield row(
                     f"Upload and summarise, {size}",
-                    timed(partial(tab.load, *_files(folder, genes, samples))),
+                    timed(
+                        partial(tab.load, *screen_files(*workload(genes, samples), Path(folder)))
+                    ),
                 )
                 tab.go("Screen")
                 yield row(f"Screen, {size}", timed(partial(tab.click, "Run screen")))

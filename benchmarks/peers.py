@@ -24,7 +24,9 @@ from statsmodels.api import Logit, add_constant
 from dependence.compiled import Floats
 
 _SECONDS, _LARGEST_BLOCK = 0.4, 2000
-_MOST_FOR_HHG = 604  # its cost grows as n³, so beyond this the time here is a lower bound
+# hyppo's HHG loops over all triples of samples. Beyond this many, its time is scaled as if it only
+# looped over pairs, which gives a lower bound.
+_MOST_FOR_HHG = 604
 
 _MINEPY = """
 import sys, time, numpy, minepy
@@ -84,7 +86,8 @@ def seconds_per_gene(method: str, matrix: pd.DataFrame, target: pd.Series) -> fl
             times.append(_timed(test, row[row == row], y[row == row]))
             if sum(times[1:]) > _SECONDS:
                 break
-    return float(np.mean(times[1:]))
+    skipped = max(len(y) / _MOST_FOR_HHG, 1.0) ** 2 if method == "hhg" else 1.0
+    return float(np.mean(times[1:])) * skipped
 
 
 def _timed(test: Callable[..., Any], x: Floats, y: Floats) -> float:

@@ -1,5 +1,7 @@
 """Simulated inputs that the benchmarks share."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
@@ -33,6 +35,12 @@ def workload(
     if target_kind == "numeric":
         return matrix, 3.0 * (group == "tumour") + rng.standard_normal(samples)
     return matrix, group
+
+
+def screen_files(matrix: pd.DataFrame, target: pd.Series, folder: Path) -> tuple[Path, Path]:
+    matrix.to_parquet(values := folder / "matrix.parquet")
+    target.to_csv(sheet := folder / "samples.csv")
+    return values, sheet
 
 
 def confounded(

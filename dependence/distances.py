@@ -32,6 +32,11 @@ def genotype_objection(values: Floats) -> str | None:
     return None
 
 
+def quick_genotype_objection(matrix: Floats) -> str | None:
+    """The same, judged from some of a large matrix's rows."""
+    return genotype_objection(matrix[:: max(1, len(matrix) // 2000)])
+
+
 class _Undefined(Exception):
     """A distance does not exist for these values."""
 

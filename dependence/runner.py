@@ -53,10 +53,10 @@ class Runner:
 
     def map(self, work: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
         answers: dict[int, Answer] = {}
-        self._report(0.0)
+        self.report(0.0)
         for index, answer in self._finished(work, items):
             answers[index] = answer
-            self._report(len(answers) / len(items))
+            self.report(len(answers) / len(items))
         return [answers[index] for index in range(len(items))]
 
     def run(self, jobs: Sequence[Callable[[], Answer]], together: int = 1) -> list[Answer]:
@@ -65,7 +65,7 @@ class Runner:
         return [answer for answers in self.map(_call_each, bundles) for answer in answers]
 
     def finish(self) -> None:
-        self._report(1.0)
+        self.report(1.0)
 
     def _finished(
         self, work: Callable[[Item], Answer], items: Sequence[Item]
@@ -95,7 +95,7 @@ class Runner:
         if self.cancel is not None and self.cancel.is_set():
             raise Cancelled
 
-    def _report(self, share: float) -> None:
+    def report(self, share: float) -> None:
         self._check_cancel()
         if self.progress is not None:
             self.progress(self.part(0.0, share).span[1])

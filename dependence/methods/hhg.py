@@ -179,6 +179,7 @@ METHOD = Method(
         ),
     ),
     most_samples=10_000,
+    permutes_each_feature=True,
     cost=40.0,
     growth=2.0,
 )

@@ -104,6 +104,12 @@ class Method:
     textbook: bool = False  # whether the p-value is the familiar approximation
     cost: float = 1.0  # rough time for a feature at n = 604, with BNNPT as 1
     growth: float = 1.1  # that time grows as this power of n
+    permutes_each_feature: bool = False  # by plain permutations, which is slow and coarse
+
+    @property
+    def has_null_curve(self) -> bool:
+        """Whether the null engine has its statistic's moments, and so can draw its null."""
+        return PERMUTATIONS in self.parameters
 
     def settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Every parameter's value: the given one, checked, or else its default."""

@@ -2,7 +2,7 @@
 scripts all come this way."""
 
 import platform
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
@@ -12,15 +12,13 @@ import numpy as np
 import pandas as pd
 
 from dependence import __version__
-from dependence.data import Loaded, column_type, transform, value_kind
-from dependence.data.names import Finder
-from dependence.data.wording import listed, some
+from dependence.data import Loaded, transform, value_kind
 from dependence.errors import InputError
 from dependence.methods.inputs import Target, encode_target
 from dependence.methods.method import NO_STRATA
 from dependence.methods.table import METHODS
 from dependence.null.strata import log_least
-from dependence.studies.covariates import regress_out
+from dependence.studies.adjustments import sheet_column, strata_column, without_covariates
 from dependence.studies.patterns import patterns
 from dependence.studies.screen import BONFERRONI, Methods, Run, Screen, choose_methods, screen
 from dependence.studies.thresholds import Threshold
@@ -29,21 +27,6 @@ from dependence.studies.thresholds import Threshold
 def current_versions() -> dict[str, str]:
     libraries = {name: version(name) for name in ("numpy", "scipy", "numba", "pandas")}
     return {"Dependence": __version__, "Python": platform.python_version(), **libraries}
-
-
-def sheet_column(samples: pd.DataFrame, name: str) -> pd.Series:
-    if not (found := Finder(samples.columns).exactly(name)):
-        columns = f"It has: {some(samples.columns, 12)}" if samples.size else "No sheet was given"
-        raise InputError(f"The sample sheet has no column named {name}. {columns}.")
-    return samples[found[0]]
-
-
-def covariate_columns(samples: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    columns = [sheet_column(samples, name) for name in names]
-    for column in columns:
-        if column_type(column) != "numeric":
-            raise InputError(f"A covariate must be a number. Use {column.name} as strata instead.")
-    return pd.concat(columns, axis=1)
 
 
 @dataclass(frozen=True)
@@ -79,22 +62,15 @@ class Prepared:
         else:
             is_counts = design.transform in ("auto", "thin") and value_kind(raw) == "counts"
             target = (transform(raw, "log-cpm").matrix if is_counts else raw).loc[design.target]
-        strata = sheet_column(samples, design.strata) if design.strata else None
+        covariates = [sheet_column(samples, name).name for name in design.covariates]
+        if not design.target_is_feature and target.name in covariates:
+            raise InputError(f"{target.name} cannot be both the target and a covariate.")
+        strata, within = strata_column(samples, design.strata)
         matrix, _, note = transform(raw, design.transform, target=target, seed=design.seed)
-        notes = [note]
-        if design.covariates:
-            covariates = covariate_columns(samples, design.covariates)
-            if not design.target_is_feature and target.name in covariates:
-                raise InputError(f"{target.name} cannot be both the target and a covariate.")
-            matrix = regress_out(matrix, covariates, seed=design.seed)
-            notes.append(
-                f"The linear effect of {listed(covariates)} was taken out of each feature."
-            )
-        if strata is not None:
-            notes.append(f"Samples were permuted only within each {strata.name}.")
+        matrix, removed = without_covariates(matrix, samples, design.covariates, design.seed)
         if design.target_is_feature:
             target, matrix = matrix.loc[design.target], matrix.drop(design.target)
-        return cls(data, design, matrix, target, strata, tuple(notes))
+        return cls(data, design, matrix, target, strata, (note, *removed, *within))
 
     @cached_property
     def encoded(self) -> Target:

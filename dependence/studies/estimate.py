@@ -9,7 +9,7 @@ LONG_RUN_SECONDS = 30
 # Core-seconds at n = 604: for one BNNPT feature, and for one plain permutation or one bag.
 _FEATURE, _PERMUTATION, _BAGGING = 8e-4, 4e-5, 0.05
 _HHG_PERMUTATION = 4e-4
-_HHG_ON_NUMBERS, _WITH_STRATA = 8.0, 5.0
+_HHG_ON_NUMBERS, _WITH_STRATA = 5.0, 5.0
 
 
 def estimate_seconds(
@@ -19,7 +19,7 @@ def estimate_seconds(
     for method, params in choose_methods(methods):
         each, count = _FEATURE * method.cost * size**method.growth, params.get("permutations") or 0
         each *= (params.get("splits") or 10) / 10
-        if method.name == "hhg":
+        if method.permutes_each_feature:
             each = count * _HHG_PERMUTATION * size**2 or each
             each *= _HHG_ON_NUMBERS if kind == "numeric" else 1
         elif method.honours_strata:

@@ -82,9 +82,9 @@ class Gene:
         row = self.pair.batch.ordered().only(0)
         return row.x[0], row.y[0], Bnnpt(mtry=mtry).weights(row, self.pair.batch)
 
-    def fitted(self, mtry: int | None = None) -> tuple[Floats, Floats]:
+    def fitted(self) -> tuple[Floats, Floats]:
         """BNNPT's prediction of the target at each distinct x."""
-        x, y, weights = self.weights(mtry)
+        x, y, weights = self.weights()
         fit = pd.Series(weights @ y).groupby(x).mean()
         return fit.index.to_numpy(), fit.to_numpy()
 
@@ -114,9 +114,7 @@ class Gene:
         for row, drop in enumerate(drops):
             values[row, list(drop)] = np.nan
         # Only a large change matters here, so the Pearson III curve will do.
-        rough = (
-            {"permutations": 0} if METHODS[method].honours_strata and method != "combined" else {}
-        )
+        rough = {"permutations": 0} if METHODS[method].has_null_curve else {}
         masked = replace(batch, values=values, rows=np.arange(len(drops)), alone=False)
         with open_runner() as runner:
             runs = run_methods(masked, choose_methods({method: rough}), runner)[2]

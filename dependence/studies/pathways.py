@@ -13,7 +13,7 @@ import pandas as pd
 
 from dependence.compiled import Floats, Integers
 from dependence.data.wording import counted, some
-from dependence.distances import DISTANCES, distance_named, genotype_objection
+from dependence.distances import DISTANCES, distance_named, quick_genotype_objection
 from dependence.errors import InputError
 from dependence.methods.inputs import as_numbers, pair_up, stratum_codes
 from dependence.methods.matrices import checked_strata
@@ -34,7 +34,7 @@ SMALLEST_SET, LARGEST_SET = 5, 200
 _NAMED_ALIKE = "are they named alike?"
 
 # A full grid holds about thirty n × n matrices on each worker.
-_MOST_SAMPLES = MOST_SAMPLES_FOR_MATRICES // 2
+MOST_SAMPLES = MOST_SAMPLES_FOR_MATRICES // 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,7 +184,7 @@ def plan(
 def _distances(
     first: Floats, for_first: Sequence[str] | None, for_second: Sequence[str] | None
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    objection = genotype_objection(first[:: max(1, len(first) // 2000)])
+    objection = quick_genotype_objection(first)
     if for_first is None:
         for_first = EXPRESSION_DISTANCES if objection else GENOTYPE_DISTANCES
     if for_second is None:
@@ -216,7 +216,7 @@ def _samples(
     kept = kept[np.argsort(first.columns[match.left[kept]].astype(str), kind="stable")]
     if len(kept) < FEWEST_SAMPLES:
         raise InputError(f"The two matrices share {len(kept)} usable samples, which is too few.")
-    if objection := size_objection("The pathway study", len(kept), _MOST_SAMPLES):
+    if objection := size_objection("The pathway study", len(kept), MOST_SAMPLES):
         raise InputError(objection)
     notes = [f"Used the {len(kept):,} samples that are in both matrices.", *match.notes]
     codes_or_none = None if strata is None else checked_strata(codes[kept])

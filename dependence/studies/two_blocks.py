@@ -9,13 +9,13 @@ import pandas as pd
 
 from dependence.data import transform
 from dependence.data.blocks import Blocks, PathwayInputs
-from dependence.data.wording import counted, listed
-from dependence.distances import distance, genotype_objection
+from dependence.data.wording import counted
+from dependence.distances import distance, quick_genotype_objection
 from dependence.errors import InputError
 from dependence.methods.matrices import Comparison
 from dependence.runner import open_runner
-from dependence.studies.analysis import covariate_columns, current_versions, sheet_column
-from dependence.studies.covariates import regress_out
+from dependence.studies.adjustments import strata_column, without_covariates
+from dependence.studies.analysis import current_versions
 from dependence.studies.pathways import LARGEST_SET, SMALLEST_SET, Pathways, plan
 from dependence.studies.thresholds import Threshold
 
@@ -33,7 +33,7 @@ class BlockDesign:
 
 
 def holds_genotypes(matrix: pd.DataFrame) -> bool:
-    return genotype_objection(matrix.to_numpy(float)[:: max(1, len(matrix) // 2000)]) is None
+    return quick_genotype_objection(matrix.to_numpy(float)) is None
 
 
 def usual_distance(matrix: pd.DataFrame) -> str:
@@ -52,14 +52,12 @@ def adjusted(blocks: Blocks, design: BlockDesign) -> tuple[Blocks, pd.Series | N
         )
     for block in measured:
         matrices[block], _, note = transform(matrices[block], design.transform, seed=design.seed)
-        if design.covariates:
-            covariates = covariate_columns(blocks.samples, design.covariates)
-            matrices[block] = regress_out(matrices[block], covariates, seed=design.seed)
-            note += f" The linear effect of {listed(covariates)} was taken out."
-        notes.append(f"{blocks.names[block]}: {note}")
-    strata = sheet_column(blocks.samples, design.strata) if design.strata else None
-    if strata is not None:
-        notes.append(f"Samples were permuted only within each {strata.name}.")
+        matrices[block], removed = without_covariates(
+            matrices[block], blocks.samples, design.covariates, design.seed
+        )
+        notes.append(" ".join([f"{blocks.names[block]}:", note, *removed]))
+    strata, within = strata_column(blocks.samples, design.strata)
+    notes += within
     return replace(blocks, matrices=(matrices[0], matrices[1]), notes=tuple(notes)), strata
 
 

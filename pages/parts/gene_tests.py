@@ -64,7 +64,7 @@ def table(workspace: Workspace, gene: Gene, methods: list[str]) -> None:
 
 def null_plots(workspace: Workspace, gene: Gene, methods: list[str]) -> None:
     has_roc = not screening.objection(workspace, "knnauc")
-    drawable = [n for n in methods if METHODS[n].honours_strata and n != "combined"]
+    drawable = [n for n in methods if METHODS[n].has_null_curve]
     drawable = [name for name in drawable if not screening.objection(workspace, name)]
     if not drawable:
         return

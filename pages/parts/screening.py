@@ -8,7 +8,7 @@ import streamlit as st
 from dependence.data.wording import duration_text, listed
 from dependence.methods.batch import Kind
 from dependence.methods.table import METHODS
-from dependence.runner import Progress
+from dependence.runner import Progress, Runner
 from dependence.studies.analysis import Analysis, Prepared
 from dependence.studies.estimate import LONG_RUN_SECONDS, estimate_seconds
 from dependence.studies.gene import Gene
@@ -55,11 +55,10 @@ def start(workspace: Workspace, shortlist: list[str] | None = None) -> None:
     stages = [stage for stage in ((quick, None), (slow, shortlist)) if stage[0]]
 
     def work(progress: Progress, **where: Any) -> Analysis:
-        analysis = earlier
-        for done, (chosen, genes) in enumerate(stages):
+        analysis, parts = earlier, Runner(progress=progress).parts([1] * len(stages))
+        for (chosen, genes), part in zip(stages, parts, strict=True):
             run = analysis.extended if analysis else Prepared.of(data, design).analyse
-            where["progress"] = lambda share, done=done: progress((done + share) / len(stages))
-            analysis = run(chosen, shortlist=genes, **where)
+            analysis = run(chosen, shortlist=genes, progress=part.report, **where)
         assert analysis is not None
         return analysis
 
@@ -120,7 +119,8 @@ def _slow(workspace: Workspace, methods: dict[str, Any]) -> dict[str, Any]:
     return {
         name: params
         for name, params in methods.items()
-        if name == "hhg" or _seconds(workspace, {name: params}) > LONG_RUN_SECONDS
+        if METHODS[name].permutes_each_feature
+        or _seconds(workspace, {name: params}) > LONG_RUN_SECONDS
     }
 
 

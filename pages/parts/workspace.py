@@ -1,5 +1,4 @@
-"""Everything that one browser tab holds. It is the only entry in Streamlit's session state that
-is not a widget's."""
+"""The data, settings and results that one browser tab holds."""
 
 import os
 import secrets

@@ -11,6 +11,7 @@ import dependence as dep
 from benchmarks.workloads import workload
 from dependence.methods import adjacency
 from dependence.methods.pair import Pair
+from dependence.methods.rank_test import _untied
 from dependence.null import pvalues, splitting, tails
 from dependence.null.coarse import stand_in
 from dependence.null.rank_sum import auc_test
@@ -168,3 +169,21 @@ def test_a_rounded_problem_has_the_same_tail(name, genes, monkeypatch):
     monkeypatch.setattr(tails, "stand_in", lambda *_: None)
     whole = dep.screen(gene, target, methods=name).table[f"{name}_p"].iloc[0]
     assert np.log(rounded) == pytest.approx(np.log(whole), abs=np.log(2), rel=0.03)
+
+
+@pytest.mark.parametrize("y", [[0.3, 1, -2, 5, 0.3, 0.7], [0.0, 1, 0, 0, 1, 1]])
+def test_hhg_permutes_evenly(y):
+    x, y = np.array([0.1, 0.4, 0.4, 1.3, 2.0, 7.0]), np.array(y)
+    null = np.array([naive.hhg(x, y[list(order)]) for order in permutations(range(6))])
+    expected = (null >= null[0] - 1e-9).mean()
+    assert dep.hhg(x, y, permutations=40_000).pvalue == pytest.approx(expected, abs=0.01)
+
+
+def test_tied_and_missing_samples_take_every_place_evenly():
+    x_group, sample, count = np.array([0, 0, 0, 1, 0]), np.array([4, 0, 2, 3, 0]), 30_000
+    rows = (np.tile(row, (count, 1)) for row in (x_group, sample))
+    orders = _untied(*rows, np.full(count, 4), np.arange(5)[None], np.arange(count))
+    seen, times = np.unique(orders, axis=0, return_counts=True)
+    assert len(seen) == 6 * 5
+    assert all(order[order != 1][-1] == 3 for order in seen)
+    assert stats.chisquare(times).pvalue > 0.001

@@ -1,0 +1,89 @@
+"""Every method on every size and kind of data: in Python beside its peer, and as users run it."""
+
+import tempfile
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import product
+from pathlib import Path
+
+import pandas as pd
+
+import dependence as dep
+from benchmarks import peers
+from benchmarks.driving import Tab, chromium, serving
+from benchmarks.timing import Row, measured, python_seconds, ratio_text, timed
+from benchmarks.workloads import TARGET_KINDS, screen_files, workload
+from dependence.methods.table import METHODS
+from dependence.records.analysis_file import open_analysis
+from dependence.studies.analysis import Analysis
+
+GENES = {20: 5000, 604: 5000, 6040: 1000}
+_GENES_FOR_HHG = {20: 5000, 604: 100, 6040: 2}  # it shares no work, so a few tell its pace
+_GENE_KINDS = ("dense", "sparse", "missing")
+_SHARE_IN_INTERFACES = 5
+
+
+def _cells(sizes: list[int]) -> Iterator[tuple[Row, pd.DataFrame, pd.Series]]:
+    for n, target_kind, gene_kind in product(sizes, TARGET_KINDS, _GENE_KINDS):
+        cell = {"n": n, "Target": target_kind, "Genes": gene_kind}
+        yield cell, *workload(GENES[n], n, gene_kind, target_kind, seed=7)
+
+
+def _fitting(cell: Row) -> list[str]:
+    return [name for name, method in METHODS.items() if cell["Target"] in method.targets]
+
+
+def against_peers(sizes: list[int]) -> Iterator[Row]:
+    """How many times faster than its peer each method is."""
+    for cell, matrix, target in _cells(sizes):
+        peer = cache(partial(peers.seconds_per_gene, matrix=matrix, target=target))
+        ratios, peaks = dict.fromkeys(METHODS, ""), {}
+        for name in _fitting(cell):
+            part = matrix[: _GENES_FOR_HHG[cell["n"]]] if name == "hhg" else matrix
+            seconds, peaks[name] = measured(partial(dep.screen, part, target, methods=name))
+            ratios[name] = ratio_text(peer(peers.peer_of(name)) * len(part), seconds)
+        yield cell | ratios | {"BNNPT's MB": f"{peaks['bnnpt']:.0f}"}
+
+
+def through_interfaces(sizes: list[int]) -> Iterator[Row]:
+    """The whole wait for all the methods that fit, and the part that the methods took."""
+    with chromium() as launched, serving() as server, tempfile.TemporaryDirectory() as temporary:
+        folder, most, hhg = Path(temporary), *(Tab(launched, server.url) for _ in range(2))
+        _choose_only(most, [name for name in METHODS if name != "hhg"], folder)
+        _choose_only(hhg, ["hhg"], folder)
+        for cell, matrix, target in _cells(sizes):
+            genes, others = len(matrix) // _SHARE_IN_INTERFACES, _fitting(cell)
+            others.remove("hhg")
+            few = min(genes, _GENES_FOR_HHG[cell["n"]])
+            runs = [
+                _both_ways(tab, screen_files(matrix[:count], target, folder), methods)
+                for tab, count, methods in ((most, genes, others), (hhg, few, ["hhg"]))
+            ]
+            yield cell | pd.DataFrame(runs).sum().map("{:.1f}".format).to_dict()
+
+
+def _choose_only(tab: Tab, methods: list[str], folder: Path) -> None:
+    tab.page.set_default_timeout(900_000)
+    tab.load(*screen_files(*workload(50, 20), folder))
+    tab.go("Screen")
+    tab.click("Clear all")
+    for name in methods:
+        tab.choose("Methods", METHODS[name].label)
+
+
+def _both_ways(tab: Tab, files: tuple[Path, Path], methods: list[str]) -> Row:
+    values, sheet = files
+    out, saved = values.with_name("out.tsv"), values.with_name("out.dependence")
+    options = [f"--samples={sheet}", "--target=group", f"--out={out}", f"--save={saved}"]
+    options += [f"--method={name}" for name in methods]
+    command = python_seconds("-m", "dependence", "screen", values, *options)
+    upload = timed(partial(tab.load, values, sheet))
+    tab.go("Screen")
+    run = timed(partial(tab.click, "Run screen"))
+    tab.click("Save", "tab")
+    first, second = map(open_analysis, (saved, tab.download("Analysis file", values.parent)))
+    assert isinstance(first, Analysis) and isinstance(second, Analysis)
+    pd.testing.assert_frame_equal(first.table, second.table)
+    own = [sum(run.seconds for run in found.screen.runs.values()) for found in (first, second)]
+    names = ("Command", "Its methods", "Upload", "Run in the browser", "Its methods there")
+    return dict(zip(names, (command, own[0], upload, run, own[1]), strict=True))
