@@ -45,7 +45,12 @@ def true_log_pvalue(gene: pd.Series, target: pd.Series, method: str) -> float:
     estimate, end = ladder.climb(observed, 64, np.inf, rng)
     if estimate[0] > 1.5 * LOG_DECISIVE:
         estimate, end = ladder.climb(observed, 2500, np.inf, rng)
-    return max(estimate[0] if np.isfinite(estimate[0]) else end, summary.log_least[0])
+    found = max(estimate[0] if np.isfinite(estimate[0]) else end, summary.log_least[0])
+    if found < 1.5 * LOG_DECISIVE and not test.lattice:  # even this climb can miss the gene's peak
+        mean = (summary.a.level * summary.b.level)[0]
+        descent = ladder.descend(identity(pair.batch.n)[0], observed, mean, rng)[0]
+        return descent if descent > 0.85 * found else found
+    return found
 
 
 def main() -> None:

@@ -47,7 +47,9 @@ def against_peers(sizes: list[int]) -> Iterator[Row]:
             peer = best_of(7, partial(mantel, *_distances(samples), permutations=999))
         seconds, memory = measured(partial(dep.pathways, *pathway_workload(sets, samples)))
         label = f"{sets} pathways × 40 tests, n = {samples:,} ({memory:,.0f} MB)"
-        yield _row(label, seconds, "One such Mantel for each", sets * peer)
+        yield _row(label, seconds, "That Mantel for each test", 40 * sets * peer)
+        if n not in _SETS:
+            yield _row("The same", seconds, "Just one Mantel for each pathway", sets * peer)
 
     rng = np.random.default_rng(0)
     x, y = dep.Scenario("sine").draw(1, rng)

@@ -39,7 +39,7 @@ def workload(
 
 def screen_files(matrix: pd.DataFrame, target: pd.Series, folder: Path) -> tuple[Path, Path]:
     matrix.to_parquet(values := folder / "matrix.parquet")
-    target.to_csv(sheet := folder / "samples.csv")
+    target.rename("group").to_csv(sheet := folder / "samples.csv")
     return values, sheet
 
 

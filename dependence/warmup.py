@@ -21,6 +21,7 @@ def warm_up() -> None:
             few = {"permutations": 9} if name in ("hoeffding", "mic", "hhg") else {}
             if kind in method.targets:
                 dep.screen(matrix, target, methods={name: few}, workers=1)
+    dep.screen(matrix.round(), groups, methods=["xi", "canova"], workers=1)
     dep.screen(matrix, groups, methods="bnnpt", strata=np.arange(40) % 2, workers=1)
     dep.grv(dep.distance(matrix.iloc[1:].T, "nmi"), dep.distance(matrix.T, "euclidean"))
     dep.compare_cohorts(*[numbers.to_frame("p")] * 2, permutations=19)

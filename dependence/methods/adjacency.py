@@ -7,12 +7,9 @@ than `k` places apart. As a matrix with a balancing diagonal, that is A for CANO
 import numpy as np
 
 from dependence.compiled import Floats, Integers, kernel
-from dependence.methods.batch import Batch, Ordered
+from dependence.methods.batch import Ordered
 from dependence.null.forms import Form
 from dependence.null.moments import SUM_COUNT, Shape, Sums
-
-_FEWEST_TERMS, _FEWEST_TERMS_IN_A_SCREEN = 120, 24
-_FEWEST_FOR_STEPS = 3000  # with two groups T moves in whole steps, which fade only slowly
 
 
 def adjacency_form(row: Ordered, k: int) -> Form:
@@ -26,20 +23,6 @@ def adjacency_form(row: Ordered, k: int) -> Form:
 
 def adjacency_shape(rows: Ordered, k: int) -> Shape:
     return Sums(*_sums(rows.x_group, rows.n, k)).with_balancing_diagonal()
-
-
-def smooth_depth(rows: Ordered, target: Floats, batch: Batch) -> Floats:
-    """How deep Pearson III holds. T adds a term for each pair of neighbours, so with many distinct
-    values and no heavy tail in `target`, one row of the whole target, it is nearly normal."""
-    if batch.kind == "classes" or (batch.kind == "binary" and rows.n.max() < _FEWEST_FOR_STEPS):
-        return np.zeros(len(rows.n))
-    centred = target - target.mean(axis=1, keepdims=True)
-    kurtosis = (centred**4).mean(axis=1) / (centred**2).mean(axis=1) ** 2
-    terms = rows.x_group.max(axis=1) / kurtosis**2
-    # With fewer terms, the curve is still within a factor of 1.5 down to this depth.
-    roughly = 2 * np.sqrt(terms) * (terms >= _FEWEST_TERMS_IN_A_SCREEN)
-    is_enough = batch.kind == "numeric" and not batch.alone
-    return np.where(terms >= _FEWEST_TERMS, terms, roughly * is_enough)
 
 
 @kernel

@@ -16,7 +16,7 @@ Kind = Literal["binary", "classes", "numeric"]
 ROUNDING = 4 * float(np.finfo(float).eps)
 _SINGLE_ROUNDING = 2 * float(np.finfo(np.float32).eps)
 
-_CELLS_PER_CHUNK = 100_000
+_CELLS_PER_CHUNK, _ROWS_PER_CHUNK = 100_000, 2500
 
 
 class Ordered(NamedTuple):
@@ -128,7 +128,7 @@ class Batch:
 
         `cost` shrinks the chunks of slow work, so that progress and Cancel stay prompt.
         """
-        size = max(1, int(_CELLS_PER_CHUNK / (self.n * cost)))
+        size = max(1, int(min(_CELLS_PER_CHUNK / (self.n * cost), _ROWS_PER_CHUNK)))
         chunks = [self.take(slice(start, start + size)) for start in range(0, len(self), size)]
         return join(runner.map(work, chunks))
 

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from dependence.compiled import Floats
-from dependence.methods.adjacency import (
-    adjacency_form,
-    adjacency_shape,
-    smooth_depth,
-    squared_steps,
-)
+from dependence.methods.adjacency import adjacency_form, adjacency_shape, squared_steps
 from dependence.methods.batch import Batch, Ordered
+from dependence.methods.chain import Chain
 from dependence.methods.method import (
     ANY_TARGET,
     MOST_SAMPLES_FOR_MATRICES,
@@ -17,33 +15,21 @@ from dependence.methods.method import (
     Method,
     Parameter,
 )
-from dependence.methods.quadratic import Measured, Quadratic
+from dependence.methods.quadratic import Measured
 from dependence.methods.target_forms import product_form, product_shape
 from dependence.null.forms import Problem
-from dependence.null.runs import runs_pvalues
-from dependence.null.tails import Build
 
 
 @dataclass(frozen=True, kw_only=True)
-class Canova(Quadratic):
+class Canova(Chain):
     """W = Σ (y[i] − y[j])² over 0 < i − j < k. Small is evidence, so T = −W."""
-
-    k: int
-    lattice = True
 
     def problem(self, row: Ordered, batch: Batch) -> Problem:
         return Problem(adjacency_form(row, self.k), product_form(row, batch.classes))
 
-    def outlines(self, batch: Batch, log_least: float) -> tuple[Build, ...]:
-        return ()
-
-    def smooth_to(self, rows: Ordered, batch: Batch) -> Floats:
-        return smooth_depth(rows, batch.y(), batch) * (self.k == 2)
-
-    def exact(self, rows: Ordered) -> Floats:
-        if self.k > 2:
-            return super().exact(rows)
-        return runs_pvalues(rows.x_group, rows.y_group, rows.n)
+    def from_changes(self, changes: Floats, rows: Ordered) -> Floats:
+        lower, upper = rows.y_sorted[:, 0], rows.y_sorted[np.arange(len(rows.n)), rows.n - 1]
+        return changes * (upper - lower) ** 2
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
         steps = squared_steps(rows.x_group, rows.pairings(), rows.n, batch.classes, self.k)

@@ -32,6 +32,7 @@ GRV_CITATION = (
     "heterogeneous genomic data. Bioinformatics 29, 2555."
 )
 _PERMUTATIONS_WITHOUT_MOMENTS = 9_999
+_WORTH_THREADS = 5e6
 _NAMES = ("the first matrix", "the second matrix")
 
 
@@ -162,9 +163,9 @@ class Comparison:
         permutations = PERMUTATIONS.checked(permutations)
         if not self.has_moments:
             permutations = permutations or _PERMUTATIONS_WITHOUT_MOMENTS
-        # With nothing to sample, the cores are better left to BLAS.
-        with nullcontext(Runner()) if permutations == 0 else open_runner() as runner:
-            tests, scale = self.summary
+        tests, scale = self.summary  # before a runner holds BLAS to one core
+        is_quick = permutations is not None and permutations * tests.a.n[0] ** 2 < _WORTH_THREADS
+        with nullcontext(Runner()) if is_quick else open_runner() as runner:
             engine = Engine(tests, lambda _: self.problem, self.seed, alone=True)
             pvalue, source, _ = engine.pvalues(runner, permutations)
         return Result(

@@ -11,14 +11,13 @@ from dependence.compiled import Floats
 from dependence.methods.batch import Batch, Ordered, join
 from dependence.methods.method import Outcome
 from dependence.methods.target_forms import distinct
-from dependence.null import coarse, sources, strata
+from dependence.null import coarse, strata
 from dependence.null.forms import Problem
 from dependence.null.moments import Shape
 from dependence.null.pvalues import Engine, Tests
 from dependence.null.scale import Scale
-from dependence.null.sources import Pvalues
 from dependence.null.tails import Build
-from dependence.null.walk import Terms, evaluate, summit
+from dependence.null.walk import Terms, evaluate, pairings, summit
 from dependence.runner import Runner
 
 _COST_WITH_STRATA = 6.0
@@ -55,7 +54,7 @@ class Quadratic(ABC):
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
         """T and the matrices' shapes for each feature. A method overrides this with a shortcut."""
         problems = (self.problem(rows.only(index), batch) for index in range(len(rows.n)))
-        return join([Measured.of(_pairings(p), p.a.shape, p.b.shape) for p in problems])
+        return join([_measured(problem) for problem in problems])
 
     def scale(self, measured: Measured) -> Scale:
         """From T to the statistic. By default that is −T, a sum of squares."""
@@ -68,32 +67,23 @@ class Quadratic(ABC):
         """For each feature: a depth, −log p, down to which Pearson III is known to hold."""
         return np.zeros(len(rows.n))
 
-    def exact(self, rows: Ordered) -> Floats:
-        """For each feature: the p-value if a formula gives it, and otherwise NaN."""
-        return np.full(len(rows.n), np.nan)
-
     def run(self, batch: Batch, runner: Runner) -> Outcome:
         measuring, refining = runner.parts([3, 1])
         cost = self.cost if batch.strata is None else self.cost + _COST_WITH_STRATA
         if cost > 1:  # each feature's matrices are built
             measuring = measuring.holding(3 * 8 * batch.n**2)
-        tests, scale, smooth_to, exact = batch.in_chunks(self._survey, measuring, cost)
-        outcome = Outcome.of(scale.apply(tests.observed), Pvalues.of(exact, sources.EXACT))
-        if (unknown := np.isnan(exact)).any():
-            batch, tests = batch.take(unknown), tests.take(unknown)
-            engine = Engine(
-                tests,
-                lambda row: partial(self.build, batch.take([row])),
-                batch.seed,
-                outliner=lambda row: self.outlines(batch.take([row]), tests.log_least[row]),
-                lattice=self.lattice,
-                smooth_to=smooth_to[unknown],
-                alone=batch.alone,
-                focus=batch.focus,
-            )
-            pvalues = engine.pvalues(refining, self.permutations)
-            outcome.fill(unknown, Outcome.of(outcome.statistic[unknown], pvalues))
-        return outcome
+        tests, scale, smooth_to = batch.in_chunks(self._survey, measuring, cost)
+        engine = Engine(
+            tests,
+            lambda row: partial(self.build, batch.take([row])),
+            batch.seed,
+            outliner=lambda row: self.outlines(batch.take([row]), tests.log_least[row]),
+            lattice=self.lattice,
+            smooth_to=smooth_to,
+            alone=batch.alone,
+            focus=batch.focus,
+        )
+        return Outcome.of(scale.apply(tests.observed), engine.pvalues(refining, self.permutations))
 
     def build(self, batch: Batch) -> Problem:
         """The matrices of a batch of one feature."""
@@ -120,7 +110,7 @@ class Quadratic(ABC):
     def summarise(self, batch: Batch) -> tuple[Tests, Scale]:
         return self._survey(batch)[:2]
 
-    def _survey(self, batch: Batch) -> tuple[Tests, Scale, Floats, Floats]:
+    def _survey(self, batch: Batch) -> tuple[Tests, Scale, Floats]:
         rows = self.ordered(batch)
         if batch.strata is None:
             measured, (log_least, log_tables) = self.measure(rows, batch), self.bounds(rows)
@@ -129,9 +119,7 @@ class Quadratic(ABC):
             log_tables = np.full(len(batch), np.inf)
         values, a, b, _ = measured
         tests = Tests(values[0], values[1:], a, b, log_least, log_tables, rows.key)
-        if batch.strata is None and self.permutations is None:
-            return tests, self.scale(measured), self.smooth_to(rows, batch), self.exact(rows)
-        return tests, self.scale(measured), np.zeros(len(batch)), np.full(len(batch), np.nan)
+        return tests, self.scale(measured), self.smooth_to(rows, batch) * (batch.strata is None)
 
     def _restricted(self, row: Ordered, batch: Batch) -> Problem:
         problem = self.problem(row, batch)
@@ -163,8 +151,6 @@ class Quadratic(ABC):
         return join(found)
 
 
-def _pairings(problem: Problem) -> Floats:
-    observed = np.arange(len(problem.b.groups))
-    rising = np.argsort(np.argsort(problem.b.groups, kind="stable"))
-    arrangements = np.array([observed, rising, observed[-1] - rising], dtype=np.uint16)
-    return evaluate(Terms.of(problem), arrangements)[:, None]
+def _measured(problem: Problem) -> Measured:
+    values = evaluate(Terms.of(problem), pairings(problem))[:, None]
+    return Measured.of(values, problem.a.shape, problem.b.shape)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from dependence.compiled import Floats, Integers, kernel
-from dependence.methods.adjacency import adjacency_form, adjacency_shape, smooth_depth
+from dependence.methods.adjacency import adjacency_form, adjacency_shape
 from dependence.methods.batch import Batch, Ordered
+from dependence.methods.chain import Chain
 from dependence.methods.distance_sums import closeness_form, closeness_shape
 from dependence.methods.method import (
     MOST_SAMPLES_FOR_MATRICES,
@@ -19,19 +19,17 @@ from dependence.methods.quadratic import Measured, Quadratic
 from dependence.methods.ranks import ranks
 from dependence.methods.target_forms import distinct
 from dependence.null.forms import LowRank, Problem
-from dependence.null.runs import runs_pvalues
 from dependence.null.scale import Scale
 from dependence.null.tails import Build
 
 
 @dataclass(frozen=True, kw_only=True)
-class Xi(Quadratic):
+class Xi(Chain):
     """T = −2·Σ |r[i+1] − r[i]|, for the target's ranks r in the feature's order.
 
     Xi is one less that sum over its mean under permutation.
     """
 
-    lattice = True
     cost = 0.5
 
     def problem(self, row: Ordered, batch: Batch) -> Problem:
@@ -43,15 +41,15 @@ class Xi(Quadratic):
         return Problem(adjacency_form(row, 2), closeness_form(groups, levels))
 
     def outlines(self, batch: Batch, log_least: float) -> tuple[Build, ...]:
-        """Only a numeric target can be rounded."""
-        return super().outlines(batch, log_least)[: batch.kind == "numeric"]
+        """A numeric target can still be rounded."""
+        return Quadratic.outlines(self, batch, log_least)[:1] if batch.kind == "numeric" else ()
 
-    def smooth_to(self, rows: Ordered, batch: Batch) -> Floats:
-        ranked = pd.DataFrame(batch.y()).rank(axis=1, method="max").to_numpy()
-        return smooth_depth(rows, ranked, batch)
+    def compared(self, target: Floats) -> Floats:
+        return np.array([np.searchsorted(row, row, side="right") for row in target])
 
-    def exact(self, rows: Ordered) -> Floats:
-        return runs_pvalues(rows.x_group, rows.y_group, rows.n)
+    def from_changes(self, changes: Floats, rows: Ordered) -> Floats:
+        ones = rows.y_group.sum(axis=1)
+        return 1 - changes * rows.n / (2 * ones * (rows.n - ones))
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
         values, rising = _steps(rows.x_group, rows.y_group, rows.n)

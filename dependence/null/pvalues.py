@@ -46,11 +46,6 @@ class Tests(NamedTuple):
     log_tables: Floats  # the null has no more values than this
     key: Integers  # seeds this test's sampling
 
-    def take(self, which: Flags) -> "Tests":
-        a, b = (Shape(*(field[which] for field in shape)) for shape in (self.a, self.b))
-        bounds = (self.log_least[which], self.log_tables[which])
-        return Tests(self.observed[which], self.ends[:, which], a, b, *bounds, self.key[which])
-
     def slack(self) -> Floats:
         """Values of T this close are equal up to rounding."""
         return 1e-9 * np.sqrt(variance_of(self.a, self.b)) + 1e-13 * self.a.norm * self.b.norm

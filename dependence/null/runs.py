@@ -14,22 +14,23 @@ _NEGLIGIBLE = 1e-13
 
 
 @kernel
-def runs_pvalues(x_group: Integers, y_group: Integers, counts: Integers) -> Floats:
-    """For each row, the chance of as few changes; NaN if it has other ties or a third kind."""
+def changes_and_pvalues(x_group: Integers, y_group: Integers, counts: Integers) -> Floats:
+    """For each row: its changes, and the chance of as few. NaN if it has any other tie."""
     log_factorial = np.zeros(x_group.shape[1] + 1)
     for k in range(2, len(log_factorial)):
         log_factorial[k] = log_factorial[k - 1] + math.log(k)
-    pvalues = np.full(len(counts), np.nan)
+    found = np.full((2, len(counts)), np.nan)
     for row, n in enumerate(counts):
         y, tied = y_group[row, :n], n - x_group[row, n - 1]
-        if x_group[row, tied - 1] > 0 or y.max() != 1:
+        if x_group[row, tied - 1] > 0:
             continue
         runs = 1
         for i in range(tied + 1, n):
             runs += y[i] != y[i - 1]
         observed = _changes_at_tie(tied, y[:tied].sum(), y[tied]) + tied * runs
-        pvalues[row] = _tail(n, tied, y.sum(), observed, log_factorial)
-    return pvalues
+        found[0, row] = observed / tied - 1
+        found[1, row] = _tail(n, tied, y.sum(), observed, log_factorial)
+    return found
 
 
 @kernel

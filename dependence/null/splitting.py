@@ -12,12 +12,13 @@ import numpy as np
 
 from dependence.compiled import Floats, Integers
 from dependence.null.forms import Problem
-from dependence.null.walk import Terms, shuffles, swap_picks, walk
+from dependence.null.walk import Terms, evaluate, shuffles, swap_picks, walk
 
 _KEPT = 0.2
-_WORK = 1e9  # depth × swaps tried on a walk × the cost of a swap
+_WORK = 4.5e8  # depth × swaps tried on a walk × the cost of a swap
 _OVERHEAD = 300  # a swap costs this much even if it changes almost nothing
 _STOPS = 16  # places recorded on each walk
+_SETTLING, _DESCENT = 10, 1.2  # on the way down: places not counted, and the step in log p
 _PATIENCE = 40  # walks from one level before its walkers count as trapped
 
 
@@ -39,7 +40,7 @@ class Ladder:
 
     @property
     def reach(self) -> float:
-        """The depth, by Pearson III, beyond which a climb would take minutes."""
+        """The depth, by Pearson III, beyond which a climb would take many seconds."""
         row = min(len(self.terms.a_extra), 2 * np.diff(self.terms.a_spans).mean())
         width = _OVERHEAD + (len(self.terms.b_dense) or row * self.terms.b_factor.shape[1])
         return max(65.0, _WORK / (self.stride * _STOPS * width))
@@ -70,6 +71,30 @@ class Ladder:
             evenly = (np.arange(count) + rng.random()) * len(kept) / count
             starts = visited[kept[evenly.astype(int)]]
         return estimates, log_chance
+
+    def descend(
+        self, start: np.ndarray, thresholds: Floats, mean: float, rng: np.random.Generator
+    ) -> Floats:
+        """Estimate the same from the other end, with walkers that come down from `start`.
+
+        They cannot miss its peak, as a climb can. They lag a little, which makes p too large.
+        Thresholds above `start` get −∞.
+        """
+        starts = np.repeat(start[None], max(12, 320 // self.stride), axis=0)
+        top = min(evaluate(self.terms, starts[:1])[0], thresholds.max()) - self.slack
+        levels, log_shares, step, stops = [top], [], (top - mean) / 1000, _SETTLING + _STOPS
+        while levels[-1] > -np.inf:
+            level = levels[-1] - step if levels[-1] > mean and len(levels) < 1500 else -np.inf
+            visited, values = walk(
+                self.terms, self.picks, starts, level, stops, self.stride, rng, False
+            )
+            above = values.reshape(-1, stops)[:, _SETTLING:] > levels[-1]
+            log_shares.append(math.log(np.clip(above.mean(), 0.5 / above.size, 0.999)))
+            levels.append(level)
+            starts = visited[stops - 1 :: stops].copy()
+            step *= np.clip(_DESCENT / -log_shares[-1], 0.3, 2.0) ** 0.5
+        chances = np.cumsum(log_shares[::-1])
+        return np.interp(thresholds - 2 * self.slack, levels[-2::-1], chances, right=-np.inf)
 
     def _explore(
         self, starts: np.ndarray, level: float, goal: float, rng: np.random.Generator

@@ -1,7 +1,6 @@
 """The engine's jobs. Each builds one problem on a worker, and measures its tail."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +11,11 @@ from dependence.null import enumeration, pearson3
 from dependence.null.coarse import stand_in
 from dependence.null.forms import LowRank, Problem
 from dependence.null.splitting import Effort, Ladder, log_tails
-from dependence.null.walk import Terms, evaluate, identity, shuffles
+from dependence.null.walk import Arrangements, Terms, evaluate, identity, pairings, shuffles
 
 Build = Callable[[], Problem]
 
-_WARY = Effort(np.inf, 0.0, careful_to=150.0, walkers=1.0, fewest_climbs=1, most_climbs=1)
-_MOST_CONFIRMATIONS, _FAR_DEPTH = 4, 25.0
+_FAR_DEPTH, _AGREEMENT = 25.0, 0.92
 
 _MOST_GROUPS_WITH_STEPS = 100
 _SHARES_OF_A_STEP = np.array([0.125, 0.375, 0.625, 0.875])
@@ -65,8 +63,9 @@ def sampled_tails(
         found = log_tails(ladder, observed + offsets, effort, rng)
         if request.is_rugged:
             curve = pearson3.tail(request.z + offsets[0] / request.sd, np.array(request.skewness))
-            again = partial(log_tails, ladder, observed + offsets, _WARY, rng)
-            found = _confirmed(found, np.log(curve), again)
+            mean, starts = observed - request.z * request.sd, _high_places(problem)
+            descents = (ladder.descend(start, observed + offsets, mean, rng) for start in starts)
+            found = _confirmed(found, np.log(curve), descents)
     else:
         # Beyond its reach, log p goes on as a straight line in the Pearson III rate.
         grid = (np.geomspace(1.0, 1e5, 4000) - request.z) * request.sd
@@ -79,19 +78,19 @@ def sampled_tails(
     return found.reshape(shifted.shape).mean(axis=2), beyond
 
 
-def _confirmed(found: Floats, expected: Floats, climb: Callable[[], Floats]) -> Floats:
-    """Where the samples form clusters, a few walkers can all end on a low peak, and make log p far
-    too small. So a value beyond the `expected` one stands only once more walkers agree."""
-    for count in range(1, _MOST_CONFIRMATIONS + 1):
-        doubted = (found[0] < np.minimum(expected - 2, -_FAR_DEPTH)) & (expected > -690)
-        if not doubted.any():
-            break
-        again = climb()
-        agrees = np.allclose(again[0, doubted], found[0, doubted], rtol=0.05)
-        found = np.logaddexp(found + np.log(count), again) - np.log(count + 1)
-        if agrees:
-            break
-    return found
+def _high_places(problem: Problem) -> Arrangements:
+    """The observed arrangement and, without strata, the two monotone ones."""
+    return pairings(problem)[: 3 if problem.strata is None else 1]
+
+
+def _confirmed(found: Floats, expected: Floats, descents: Iterable[Floats]) -> Floats:
+    """Where the samples form clusters, all the walkers can end on a low peak, and make log p far
+    too small. So a value beyond the `expected` one is checked from the high peaks down."""
+    doubted = (found[0] < np.minimum(expected - 2, -_FAR_DEPTH)) & (expected > -690)
+    if not doubted.any():
+        return found
+    other = np.max([found, *descents], axis=0)
+    return np.where(doubted & (other[0] > _AGREEMENT * found[0]), other, found)
 
 
 def count_reaching(

@@ -73,6 +73,13 @@ def identity(n: int) -> Arrangements:
     return np.arange(n, dtype=np.uint16)[None]
 
 
+def pairings(problem: Problem) -> Arrangements:
+    """The samples as observed, with B's groups rising along them, and with those falling."""
+    observed = np.arange(len(problem.b.groups))
+    rising = np.argsort(np.argsort(problem.b.groups, kind="stable"))
+    return np.array([observed, rising, observed[-1] - rising], dtype=np.uint16)
+
+
 def swap_picks(problem: Problem) -> Integers:
     """Who starts a swap: a slot of B, or n plus a sample of A. Its partner is drawn uniformly.
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 import dependence as dep
 from benchmarks.workloads import workload
-from dependence.methods import adjacency
+from dependence.methods import chain
 from dependence.methods.pair import Pair
 from dependence.methods.rank_test import _untied
 from dependence.null import pvalues, splitting, tails
@@ -17,6 +17,7 @@ from dependence.null.coarse import stand_in
 from dependence.null.rank_sum import auc_test
 from tests import naive
 
+ROUGH_DCOR = {"dcor": {"permutations": 0}}
 EVERY_ORDER = [list(order) for order in permutations(range(7))]
 
 
@@ -108,6 +109,14 @@ def test_an_extended_tail_agrees_with_a_full_climb(monkeypatch):
     assert np.log(extended.pvalue) == pytest.approx(np.log(full.pvalue), rel=0.15)
 
 
+def test_a_climb_that_misses_the_observed_peak_is_corrected():
+    """The 48 controls lie apart, and the other classes are alike. So p cannot be far below the
+    chance that they take their very places, however the outliers lure a climb elsewhere."""
+    matrix, y = workload(3000, 400, "skewed", "classes")
+    x = matrix.loc[dep.screen(matrix, y, methods=ROUGH_DCOR).table["dcor_p"].idxmin()]
+    assert -np.log(float(comb(400, 48))) - 5 < np.log(dep.dcor(x, y).pvalue) < -90
+
+
 def test_the_drawn_null_agrees_with_the_result():
     rng = np.random.default_rng(0)
     y = np.arange(200) < 20
@@ -135,8 +144,10 @@ def test_rank_sum_given_ties(levels):
 @pytest.mark.parametrize("ones", [1, 3, 4, 6])
 def test_runs_against_every_labelling(name, tied, ones):
     x, every = np.maximum(np.arange(8.0), tied - 1), labellings(8, [ones]) * 1.0
-    found = [getattr(dep, name)(x, y) for y in every]
-    null = np.array([result.statistic for result in found]) * (1 if name == "xi" else -1)
+    found = [getattr(dep, name)(x, 2 + 3 * y) for y in every]
+    null = np.array([getattr(dep, name)(x, 2 + 3 * y, permutations=0).statistic for y in every])
+    assert [result.statistic for result in found] == pytest.approx(null, abs=1e-12)
+    null *= 1 if name == "xi" else -1
     expected = (null >= null[:, None] - 1e-9).mean(axis=1)
     assert [result.pvalue for result in found] == pytest.approx(expected)
 
@@ -161,8 +172,8 @@ def test_a_rounded_problem_has_the_same_tail(name, genes, monkeypatch):
     matrix, target = workload(40, 500, genes, "numeric", seed=5)
     rough = dep.screen(matrix, target, methods={name: {"permutations": 0}}).table[f"{name}_p"]
     gene, used = matrix.loc[[np.log(rough / 1e-8).abs().idxmin()]], []
-    monkeypatch.setattr(adjacency, "_FEWEST_TERMS_IN_A_SCREEN", np.inf)
-    monkeypatch.setattr(adjacency, "_FEWEST_TERMS", np.inf)
+    monkeypatch.setattr(chain, "_FEWEST_TERMS_IN_A_SCREEN", np.inf)
+    monkeypatch.setattr(chain, "_FEWEST_TERMS", np.inf)
     monkeypatch.setattr(tails, "stand_in", lambda *a: used.append(stand_in(*a)) or used[-1])
     rounded = dep.screen(gene, target, methods=name).table[f"{name}_p"].iloc[0]
     assert all(used) and used
