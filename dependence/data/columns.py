@@ -82,7 +82,11 @@ def _numbers(name: str, cells: list[str], kind: ColumnType | None, draft: Draft)
 
 def _is_measured(name: str, cells: list[str], values: np.ndarray, is_word: np.ndarray) -> bool:
     found = values[~np.isnan(values)]
-    is_code = numbers_are_labels(name) or any(re.match(r"0\d+$", cell) for cell in cells)
+    # Fractions that seldom repeat are measurements, whatever their heading.
+    could_be_labels = (found == found.round()).all() or 2 * len(set(found)) <= len(found)
+    is_code = (could_be_labels and numbers_are_labels(name)) or any(
+        re.match(r"0\d+$", cell) for cell in cells
+    )
     is_mostly_numbers = len(found) >= _NUMERIC_SHARE * (len(found) + is_word.sum())
     return bool(is_mostly_numbers and not is_code and len(set(found)) > 2)
 

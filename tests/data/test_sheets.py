@@ -35,6 +35,11 @@ def test_ways_to_save_one_sheet(read, sheet):
     assert read(MATRIX, sheet).samples.to_numpy().tolist() == [["a"], ["b"], ["a"], ["b"]]
 
 
+def test_fractions_are_numbers_under_any_heading(read):
+    dataset = read(MATRIX, sheet_of(group=["0.5", "-1.2", "3.1", "2.4"], batch="1233"))
+    assert dict(dataset.column_types) == {"group": "numeric", "batch": "classes"}
+
+
 def test_spellings_of_a_group_are_merged_and_reported(read):
     dataset = read(MATRIX, sheet_of(group=["Tumor", "tumor", "Tumor ", "Normal"]))
     assert dataset.samples["group"].tolist() == ["Tumor", "Tumor", "Tumor", "Normal"]
