@@ -24,8 +24,7 @@ from statsmodels.api import Logit, add_constant
 from dependence.compiled import Floats
 
 _SECONDS, _LARGEST_BLOCK = 0.4, 2000
-# hyppo's HHG loops over all triples of samples. Beyond this many, its time is scaled as if it only
-# looped over pairs, which gives a lower bound.
+# hyppo's HHG loops over all triples of samples. Beyond this many, its time is scaled by n³.
 _MOST_FOR_HHG = 604
 
 _MINEPY = """
@@ -86,7 +85,7 @@ def seconds_per_gene(method: str, matrix: pd.DataFrame, target: pd.Series) -> fl
             times.append(_timed(test, row[row == row], y[row == row]))
             if sum(times[1:]) > _SECONDS:
                 break
-    skipped = max(len(y) / _MOST_FOR_HHG, 1.0) ** 2 if method == "hhg" else 1.0
+    skipped = max(len(y) / _MOST_FOR_HHG, 1.0) ** 3 if method == "hhg" else 1.0
     return float(np.mean(times[1:])) * skipped
 
 

@@ -32,7 +32,8 @@ def _distances(n: int) -> list[np.ndarray]:
 def against_peers(sizes: list[int]) -> Iterator[Row]:
     screen = partial(dep.screen, *workload(PAPER_GENES, 604), methods="bnnpt")
     plain, within = (measured(partial(screen, strata=s))[0] for s in (None, np.arange(604) % 3))
-    yield _row("That genome's BNNPT screen, within three strata", within, "The plain screen", plain)
+    row = _row("That genome's BNNPT screen, within three strata", within, "The plain screen", plain)
+    yield row | {"Faster by": f"{within / plain:.1f} times as long"}
 
     for n in (499, *sizes):
         dx, dy = _distances(n)

@@ -31,16 +31,18 @@ def measured(work: Callable[[], object]) -> tuple[float, float]:
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def child() -> None:
-        before, seconds = psutil.Process().memory_info().rss / 2**20, best_of(3, work)
+        before, seconds = psutil.Process().memory_info().rss / 2**20, timed(work)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         sender.send((seconds, max(peak - before, 0.0)))
 
     process = multiprocessing.get_context("fork").Process(target=child)
     process.start()
     sender.close()
-    found = receiver.recv()
+    seconds, memory = receiver.recv()
     process.kill()
-    return found
+    process.join()
+    # A new process first copies the pages it touches, so quick work is timed here, like its peer.
+    return best_of(3, work) if seconds < 1 else seconds, memory
 
 
 def python_seconds(*arguments: object, **env: str) -> float:

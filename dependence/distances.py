@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
+from dependence.caching import cached_property
 from dependence.compiled import Floats, Integers, kernel
 from dependence.errors import InputError
 from dependence.methods.inputs import as_numbers

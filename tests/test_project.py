@@ -19,9 +19,9 @@ ROOT = Path(__file__).parents[1]
 
 # Each may import only those before it.
 LAYERS = [
-    *("errors", "compiled", "runner", "cluster", "data", "null", "methods", "distances", "single"),
-    *("simulate", "studies", "examples", "warmup", "plots", "records", "launcher", "commands"),
-    *("cli", "__main__"),
+    *("errors", "caching", "compiled", "runner", "cluster", "data", "null", "methods", "distances"),
+    *("single", "simulate", "studies", "examples", "warmup", "plots", "records", "launcher"),
+    *("commands", "cli", "__main__"),
 ]
 ALLOWED_IN = {"streamlit": {"launcher"}, "plotly": {"plots", "records"}, "pages": set()}
 

@@ -37,8 +37,8 @@ class Bnnpt(Quadratic):
             return np.full(len(counts), self.mtry)
         return np.maximum(np.round(np.floor(np.sqrt(counts)) * self.mtry_factor), 1).astype(int)
 
-    def group_weights(self, row: Ordered, batch: Batch) -> Floats:
-        """What a sample of each tie group gives to each other sample of each group.
+    def group_weights(self, row: Ordered, batch: Batch) -> tuple[Floats, Integers]:
+        """What a sample of a tie group gives to each other sample of each group, and its reach.
 
         With strata every feature's matrix is built, so the farthest neighbours are left out.
         """
@@ -49,12 +49,12 @@ class Bnnpt(Quadratic):
 
     def weights(self, row: Ordered, batch: Batch) -> Floats:
         """The n × n matrix W."""
-        weights = self.group_weights(row, batch)[np.ix_(row.x_group[0], row.x_group[0])]
+        weights = self.group_weights(row, batch)[0][np.ix_(row.x_group[0], row.x_group[0])]
         np.fill_diagonal(weights, 0.0)
         return weights
 
     def problem(self, row: Ordered, batch: Batch) -> Problem:
-        a = _error_form(row.x_group[0], self.group_weights(row, batch))
+        a = _error_form(row.x_group[0], *self.group_weights(row, batch))
         return Problem(a, product_form(row, batch.classes))
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
@@ -89,7 +89,8 @@ class BaggedBnnpt(Bnnpt):
         return batch.rng(row.key[0]).multinomial(self.bags, chances) / self.bags
 
     def problem(self, row: Ordered, batch: Batch) -> Problem:
-        a = _error_form(np.arange(row.n[0]), self.weights(row, batch))
+        n = row.n[0]
+        a = _error_form(np.arange(n), self.weights(row, batch), np.repeat([[0], [n]], n, axis=1))
         return Problem(a, product_form(row, batch.classes))
 
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
@@ -112,30 +113,32 @@ class ReversedBnnpt(Bnnpt):
         return batch.ordered().swapped()
 
 
-def _error_form(groups: Integers, weights: Floats) -> Form:
-    """−(I − W)ᵀ(I − W), from W by groups. It overwrites `weights`, to spare an n × n matrix."""
+def _error_form(groups: Integers, weights: Floats, spans: Integers) -> Form:
+    """−(I − W)ᵀ(I − W), from W by groups and the span of each row outside which it is zero.
+
+    It overwrites `weights`, to spare an n × n matrix.
+    """
     sizes, diagonal = np.bincount(groups), np.diag_indices(len(weights))
     own = 1 + weights[diagonal]
     weights[diagonal] -= own / sizes
-    between = _negative_gram(weights, sizes)
+    between = _negative_gram(weights, spans, sizes)
     between[diagonal] += own**2 / sizes
     return Form(groups, between)
 
 
 @summing_kernel
-def _negative_gram(rows: Floats, sizes: Integers) -> Floats:
+def _negative_gram(rows: Floats, spans: Integers, sizes: Integers) -> Floats:
     """−Σ size·row·rowᵀ. The rows form a band, and four at a time spare most passes over it."""
     count = len(rows)
     gram, four, factors = np.zeros((count, count)), np.empty((4, count)), np.empty(4)
     leftmost = np.arange(count)
     for first in range(0, count, 4):
-        low, high = count, 0
+        last = min(first + 3, count - 1)
+        low, high = spans[0, first : last + 1].min(), spans[1, first : last + 1].max()
         for k in range(4):
-            row = min(first + k, count - 1)
-            factors[k] = sizes[row] * (first + k < count)
-            for b in range(count):
-                four[k, b] = value = rows[row, b]
-                low, high = min(low, b if value else count), max(high, b + 1 if value else 0)
+            factors[k] = sizes[min(first + k, last)] * (first + k <= last)
+            for b in range(np.uint64(low), np.uint64(high)):
+                four[k, b] = rows[min(first + k, last), b]
         for a in range(np.uint64(low), np.uint64(high)):
             leftmost[a] = min(leftmost[a], low)
             p, q = factors[0] * four[0, a], factors[1] * four[1, a]

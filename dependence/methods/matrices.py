@@ -2,12 +2,13 @@
 
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from dependence.caching import cached_property
 from dependence.compiled import Floats, Integers, kernel
 from dependence.errors import InputError
 from dependence.methods.inputs import as_numbers, pair_up, stratum_codes
@@ -163,9 +164,11 @@ class Comparison:
         permutations = PERMUTATIONS.checked(permutations)
         if not self.has_moments:
             permutations = permutations or _PERMUTATIONS_WITHOUT_MOMENTS
-        tests, scale = self.summary  # before a runner holds BLAS to one core
-        is_quick = permutations is not None and permutations * tests.a.n[0] ** 2 < _WORTH_THREADS
+        n = len(self.a.twin_of)
+        is_quick = permutations is not None and permutations * n**2 < _WORTH_THREADS
         with nullcontext(Runner()) if is_quick else open_runner() as runner:
+            runner.map(attrgetter("form.shape"), (self.a, self.b))  # both at once; they are kept
+            tests, scale = self.summary
             engine = Engine(tests, lambda _: self.problem, self.seed, alone=True)
             pvalue, source, _ = engine.pvalues(runner, permutations)
         return Result(
@@ -173,7 +176,7 @@ class Comparison:
             statistic=float(np.clip(scale.apply(tests.observed)[0], -1.0, 1.0)),
             pvalue=float(pvalue[0]),
             pvalue_source=source[0],
-            n=len(self.a.twin_of),
+            n=n,
             params={"permutations": permutations, "seed": self.seed},
             null=Null.of(tests, scale, self.problem) if self.has_moments else None,
         )

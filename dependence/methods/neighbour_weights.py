@@ -229,14 +229,16 @@ def errors_and_sums(
     return errors, sums
 
 
-def weight_matrix(x: Floats, slack: Floats, groups: Integers, mtry: int, left_out: float) -> Floats:
-    """The weights between the groups of sorted `x`, as a plain square matrix.
+def weight_matrix(
+    x: Floats, slack: Floats, groups: Integers, mtry: int, left_out: float
+) -> tuple[Floats, Integers]:
+    """The weights between the groups of sorted `x`, as a plain square matrix, and their reach.
 
     The farthest neighbours' share, `left_out`, is made good by scaling up the rest.
     """
     count = groups[-1] + 1
     neighbours = weigh(x, slack, groups, mtry, left_out, np.zeros((count, count + 2)))
-    return _normalised(neighbours)[:, 1:-1]
+    return _normalised(neighbours)[:, 1:-1], neighbours.reach
 
 
 @summing_kernel

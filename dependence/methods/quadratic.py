@@ -129,7 +129,8 @@ class Quadratic(ABC):
 
     def _measure_within_strata(self, rows: Ordered, batch: Batch) -> tuple[Measured, Floats]:
         assert batch.strata is not None
-        found, whole_target = [], None
+        # What depends on the target alone is worked out once.
+        found, whole_target, untied_least = [], None, None
         for index, count in enumerate(rows.n):
             row = rows.only(index)
             problem, own = self._restricted(row, batch), batch.strata[row.sample[0]]
@@ -146,7 +147,10 @@ class Quadratic(ABC):
             values = evaluate(terms, arrangements)[:, None]
             # In small strata, neither monotone pairing need be near the end of the tail.
             values[1 + values[1:].argmax()] = summit(terms, arrangements[values.argmax()])
-            least = strata.log_least(row.x_group[0], row.y_group[0], own)
+            is_untied = row.x_group[0, -1] == batch.n - 1
+            least = untied_least if is_untied else None
+            least = least or strata.log_least(row.x_group[0], row.y_group[0], own)
+            untied_least = least if is_untied else untied_least
             found.append((Measured(values, *strata.shapes(problem, target)), np.array([least])))
         return join(found)
 

@@ -1,10 +1,10 @@
 """The two matrices of a test, stored by groups of interchangeable samples."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from dependence.caching import cached_property
 from dependence.compiled import Floats, Integers, summing_kernel
 from dependence.null.moments import SUM_COUNT, Shape, Sums
 

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from dependence.caching import cached_property
 from dependence.compiled import Flags, Floats, Integers
 from dependence.null import pearson3, sharing, sources
 from dependence.null.moments import Moments, Shape, moments, skewness_terms, variance_of

@@ -35,6 +35,7 @@ _NAMED_ALIKE = "are they named alike?"
 
 # A full grid holds about thirty n × n matrices on each worker.
 MOST_SAMPLES = MOST_SAMPLES_FOR_MATRICES // 2
+_WORKING_MATRICES = 3  # what a set holds besides one for each distance
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +111,8 @@ class Pathways:
         return [note for note in self.notes if note.endswith(_NAMED_ALIKE)]
 
     def run(self, runner: Runner) -> "Pathways":
+        matrices = sum(map(len, self.distances)) + _WORKING_MATRICES
+        runner = runner.holding(matrices * 8 * len(self.samples) ** 2)
         grids = runner.map(_run, list(self.members.values()))
         return replace(self, grids=dict(zip(self.members, grids, strict=True)))
 
