@@ -11,7 +11,7 @@ import pandas as pd
 import dependence as dep
 from benchmarks import peers
 from benchmarks.driving import Tab, chromium, serving
-from benchmarks.timing import Row, measured, python_seconds, ratio_text, timed
+from benchmarks.timing import Row, best_of, measured, python_seconds, ratio_text, timed
 from benchmarks.workloads import TARGET_KINDS, screen_files, workload
 from dependence.methods.table import METHODS
 from dependence.records.analysis_file import open_analysis
@@ -37,12 +37,18 @@ def against_peers(sizes: list[int]) -> Iterator[Row]:
     """How many times faster than its peer each method is."""
     for cell, matrix, target in _cells(sizes):
         peer = cache(partial(peers.seconds_per_gene, matrix=matrix, target=target))
-        ratios, peaks = dict.fromkeys(METHODS, ""), {}
+        row = cell | dict.fromkeys([*METHODS, "BNNPT's MB"], "")
         for name in _fitting(cell):
             part = matrix[: _GENES_FOR_HHG[cell["n"]]] if name == "hhg" else matrix
-            seconds, peaks[name] = measured(partial(dep.screen, part, target, methods=name))
-            ratios[name] = ratio_text(peer(peers.peer_of(name)) * len(part), seconds)
-        yield cell | ratios | {"BNNPT's MB": f"{peaks['bnnpt']:.0f}"}
+            work = partial(dep.screen, part, target, methods=name)
+            # Measuring memory takes a fork, which slows the next few milliseconds of any work.
+            if name == "bnnpt" and cell["n"] == max(GENES):
+                seconds, memory = measured(work)
+                row["BNNPT's MB"] = f"{memory:.0f}"
+            else:
+                seconds = best_of(3, work)
+            row[name] = ratio_text(peer(peers.peer_of(name)) * len(part), seconds)
+        yield row
 
 
 def through_interfaces(sizes: list[int]) -> Iterator[Row]:
