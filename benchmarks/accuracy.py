@@ -16,7 +16,6 @@ from dependence.methods.quadratic import Quadratic
 from dependence.methods.table import METHODS
 from dependence.null import sources
 from dependence.null.splitting import Ladder
-from dependence.null.walk import evaluate, identity
 from dependence.runner import open_runner
 
 SETTINGS = [
@@ -41,14 +40,14 @@ def true_log_pvalue(gene: pd.Series, target: pd.Series, method: str) -> float:
     assert isinstance(test, Quadratic)
     summary = test.summarise(pair.batch)[0]
     ladder = Ladder.of(test.build(pair.batch), summary.slack()[0])
-    observed, rng = evaluate(ladder.terms, identity(pair.batch.n)), np.random.default_rng(1)
+    observed, rng = np.array([ladder.space.observed]), np.random.default_rng(1)
     estimate, end = ladder.climb(observed, 64, np.inf, rng)
     if estimate[0] > 1.5 * LOG_DECISIVE:
         estimate, end = ladder.climb(observed, 2500, np.inf, rng)
     found = max(estimate[0] if np.isfinite(estimate[0]) else end, summary.log_least[0])
     if found < 1.5 * LOG_DECISIVE and not test.lattice:  # even this climb can miss the gene's peak
         mean = (summary.a.level * summary.b.level)[0]
-        descent = ladder.descend(identity(pair.batch.n)[0], observed, mean, rng)[0]
+        descent = ladder.descend(ladder.space.peaks()[0], observed, mean, rng)[0]
         return descent if descent > 0.85 * found else found
     return found
 

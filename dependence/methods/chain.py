@@ -10,9 +10,9 @@ from dependence.methods.batch import Batch, Ordered
 from dependence.methods.method import Outcome
 from dependence.methods.quadratic import Quadratic
 from dependence.null import sources
+from dependence.null.enumeration import log_factorials
 from dependence.null.runs import changes_and_pvalues
 from dependence.null.sources import Pvalues
-from dependence.null.tails import Build
 from dependence.runner import Runner
 
 _FEWEST_TERMS, _FEWEST_TERMS_IN_A_SCREEN = 120, 24
@@ -35,21 +35,24 @@ class Chain(Quadratic):
 
     def run(self, batch: Batch, runner: Runner) -> Outcome:
         is_plain = self.k == 2 and self.permutations is None and batch.strata is None
-        if batch.kind != "binary" or not is_plain:
-            return super().run(batch, runner)
         counting, rest = runner.parts([1, 3])
-        outcome = batch.in_chunks(self._as_runs_test, counting)
-        if (tied := np.isnan(outcome.pvalue)).any():
-            outcome.fill(tied, super().run(batch.take(tied), rest))
+        if not is_plain or (outcome := self.exactly(batch, counting)) is None:
+            return super().run(batch, runner)
+        if (others := np.isnan(outcome.pvalue)).any():
+            outcome.fill(others, super().run(batch.take(others), rest))
         return outcome
 
+    def exactly(self, batch: Batch, runner: Runner) -> Outcome | None:
+        """The outcome from a null in closed form, with no p-value for a feature that lacks one."""
+        return batch.in_chunks(self._as_runs_test, runner) if batch.kind == "binary" else None
+
     def _as_runs_test(self, batch: Batch) -> Outcome:
-        rows = batch.ordered()
-        changes, pvalues = changes_and_pvalues(rows.x_group, rows.y_group, rows.n)
+        rows, log_factorial = batch.ordered(), log_factorials(batch.n)
+        changes, pvalues = changes_and_pvalues(rows.x_group, rows.y_group, rows.n, log_factorial)
         return Outcome.of(self.from_changes(changes, rows), Pvalues.of(pvalues, sources.EXACT))
 
-    def outlines(self, batch: Batch, log_least: float) -> tuple[Build, ...]:
-        return ()  # rounding the feature would break the chain
+    def roundings(self, batch: Batch, levels: list[int]) -> list[tuple[int, int]]:
+        return []  # rounding the feature would break the chain
 
     def smooth_to(self, rows: Ordered, batch: Batch) -> Floats:
         """With many distinct values and no heavy tail in the target, T is nearly normal."""

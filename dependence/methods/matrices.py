@@ -155,9 +155,10 @@ class Comparison:
         a, b = self.a.form, self.b.form
         if self.codes is not None:
             a, b = (strata.restrict(Problem(form, form), self.codes).a for form in (a, b))
-        rows, columns = np.triu_indices(len(a.groups), 1)
-        kept = np.random.default_rng(0).choice(len(rows), min(most, len(rows)), replace=False)
-        x, y = (f.between[f.groups[rows[kept]], f.groups[columns[kept]]] for f in (a, b))
+        before = np.arange(len(a.groups)).cumsum()  # the pairs up to the end of each row
+        kept = np.random.default_rng(0).choice(before[-1], min(most, before[-1]), replace=False)
+        rows = np.searchsorted(before, kept, side="right")
+        x, y = (f.between[f.groups[rows], f.groups[kept - before[rows - 1]]] for f in (a, b))
         return x, y
 
     def result(self, permutations: int | None = None) -> Result:

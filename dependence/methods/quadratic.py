@@ -12,11 +12,10 @@ from dependence.methods.batch import Batch, Ordered, join
 from dependence.methods.method import Outcome
 from dependence.methods.target_forms import distinct
 from dependence.null import coarse, strata
-from dependence.null.forms import Problem
+from dependence.null.forms import Build, Problem
 from dependence.null.moments import Shape
 from dependence.null.pvalues import Engine, Tests
 from dependence.null.scale import Scale
-from dependence.null.tails import Build
 from dependence.null.walk import Terms, evaluate, pairings, summit
 from dependence.runner import Runner
 
@@ -93,16 +92,20 @@ class Quadratic(ABC):
         """For a batch of one feature: builders of its matrices from ever less rounded values."""
         if batch.strata is not None:
             return ()
-        counts = coarse.levels_to_try(batch.n, log_least, batch.alone)
-        return tuple(partial(self._outline, batch, levels) for levels in counts)
+        levels = coarse.levels_to_try(batch.n, log_least, batch.alone)
+        return tuple(partial(self._outline, batch, *own) for own in self.roundings(batch, levels))
 
-    def _outline(self, batch: Batch, levels: int) -> Problem:
+    def roundings(self, batch: Batch, levels: list[int]) -> list[tuple[int, int]]:
+        """To how many values the feature and the target may be rounded, at each of `levels`."""
+        return [(own, max(batch.classes, min(own, _MOST_TARGET_LEVELS))) for own in levels]
+
+    def _outline(self, batch: Batch, x_levels: int, y_levels: int) -> Problem:
         row = self.ordered(batch).only(0)
         x_group, y_group = (
             coarse.merged(groups[0], distinct(groups[0], values[0]), most)[None]
             for groups, values, most in (
-                (row.x_group, row.x, batch.n if self.lattice else levels),
-                (row.y_group, row.y, max(batch.classes, min(levels, _MOST_TARGET_LEVELS))),
+                (row.x_group, row.x, x_levels),
+                (row.y_group, row.y, y_levels),
             )
         )
         return self.problem(row._replace(x_group=x_group, y_group=y_group), batch)

@@ -1,6 +1,7 @@
 """Chatterjee's xi, as the mean over the orders of tied values."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,13 +15,16 @@ from dependence.methods.method import (
     ORDERED_TARGET,
     PERMUTATIONS,
     Method,
+    Outcome,
 )
-from dependence.methods.quadratic import Measured, Quadratic
+from dependence.methods.quadratic import Measured
 from dependence.methods.ranks import ranks
 from dependence.methods.target_forms import distinct
+from dependence.null import rank_steps, sources
 from dependence.null.forms import LowRank, Problem
 from dependence.null.scale import Scale
-from dependence.null.tails import Build
+from dependence.null.sources import Pvalues
+from dependence.runner import Runner
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,9 +44,24 @@ class Xi(Chain):
             return Problem(adjacency_form(row, 2), LowRank(groups, factor))
         return Problem(adjacency_form(row, 2), closeness_form(groups, levels))
 
-    def outlines(self, batch: Batch, log_least: float) -> tuple[Build, ...]:
+    def roundings(self, batch: Batch, levels: list[int]) -> list[tuple[int, int]]:
         """A numeric target can still be rounded."""
-        return Quadratic.outlines(self, batch, log_least)[:1] if batch.kind == "numeric" else ()
+        return [(batch.n, own) for own in levels[:1] if batch.kind == "numeric"]
+
+    def exactly(self, batch: Batch, runner: Runner) -> Outcome | None:
+        if batch.kind != "numeric" or batch.n > rank_steps.MOST_SAMPLES:
+            return super().exactly(batch, runner)
+        measuring, counting = runner.parts([1, 1])
+        steps, n, tied = batch.in_chunks(_steps_and_ties, measuring)
+        designs = (n * batch.n + tied) * ((tied > 0) & rank_steps.is_quick(n, tied))
+        parties = [np.flatnonzero(designs == design) for design in np.unique(designs) if design]
+        jobs = [
+            partial(rank_steps.chances_of_as_few, n[p[0]], tied[p[0]], steps[p]) for p in parties
+        ]
+        pvalues = np.full(len(batch), np.nan)
+        for party, chances in zip(parties, counting.run(jobs, together=3), strict=True):
+            pvalues[party] = chances
+        return Outcome.of(1 - 3 * steps / (n**2 - 1), Pvalues.of(pvalues, sources.EXACT))
 
     def compared(self, target: Floats) -> Floats:
         return np.array([np.searchsorted(row, row, side="right") for row in target])
@@ -59,6 +78,17 @@ class Xi(Chain):
     def scale(self, measured: Measured) -> Scale:
         mean = measured.a.level * measured.b.level
         return Scale.of(-1 / np.where(mean < 0, mean, -np.inf), offset=1.0)
+
+
+def _steps_and_ties(batch: Batch) -> tuple[Floats, Integers, Integers]:
+    """For each feature: its sum of rank steps, its samples, and how many share its lowest value.
+
+    The last is 0 if there is any other tie, in the feature or in the target.
+    """
+    rows, each = batch.ordered(), np.arange(len(batch))
+    tied = rows.n - rows.x_group[each, rows.n - 1]
+    is_plain = (rows.x_group[each, tied - 1] == 0) & (rows.y_group.max(axis=1) == rows.n - 1)
+    return _steps(rows.x_group, rows.y_group, rows.n)[0][0], rows.n, tied * is_plain
 
 
 @kernel

@@ -5,12 +5,12 @@ eigenvectors can stand for B. What this drops is fine detail, which adds a littl
 leaves the shape of its tail alone.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 
 from dependence.compiled import Floats, Integers
-from dependence.null.forms import Form, LowRank, Problem
+from dependence.null.forms import Build, Form, LowRank, Problem
 from dependence.null.moments import Moments, moments
 from dependence.null.sharing import LEAST_SKEWNESS
 
@@ -44,7 +44,7 @@ def merged(groups: Integers, values: Floats, levels: int) -> Integers:
 
 
 def stand_in(
-    outlines: Iterable[Callable[[], Problem]], variance: float, skewness: float
+    outlines: Iterable[Build], variance: float, skewness: float
 ) -> tuple[Problem, Moments] | None:
     """The first of `outlines` whose null has nearly this variance and skewness, and its moments."""
     for attempt, outline in enumerate(outlines):

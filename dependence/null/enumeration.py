@@ -13,7 +13,10 @@ from dependence.compiled import Floats, Integers, kernel
 from dependence.null.forms import Problem
 
 
-@kernel
+def log_factorials(most: int) -> Floats:
+    return gammaln(np.arange(most + 1) + 1.0)
+
+
 def table_bounds(a_groups: Integers, b_groups: Integers, counts: Integers, mirror: bool) -> Floats:
     """For each row: the log of the least p-value, and of the most tables there can be.
 
@@ -21,9 +24,14 @@ def table_bounds(a_groups: Integers, b_groups: Integers, counts: Integers, mirro
     row are used, and they are sorted by A group and then by B group. With `mirror`, two groups of
     one size count twice, since they can change places and leave T as it is.
     """
-    log_factorial = np.zeros(2 * a_groups.shape[1] + 1)
-    for k in range(2, len(log_factorial)):
-        log_factorial[k] = log_factorial[k - 1] + math.log(k)
+    log_factorial = log_factorials(2 * a_groups.shape[1])
+    return _table_bounds(a_groups, b_groups, counts, mirror, log_factorial)
+
+
+@kernel
+def _table_bounds(
+    a_groups: Integers, b_groups: Integers, counts: Integers, mirror: bool, log_factorial: Floats
+) -> Floats:
     bounds = np.empty((2, len(counts)))
     for row, n in enumerate(counts):
         sizes = np.zeros((2, n + 1), np.int64)
@@ -74,7 +82,7 @@ def distribution(problem: Problem, log_tables: float) -> tuple[Floats, Floats, f
         np.ascontiguousarray(pairs),
         b.sizes[others],
         singles,
-        gammaln(np.arange(len(a.groups) + 1) + 1.0),
+        log_factorials(len(a.groups)),
         round(math.exp(log_tables)) + 1,
     )
     ways = np.exp(log_ways - log_ways.max())

@@ -1,5 +1,6 @@
 """The two matrices of a test, stored by groups of interchangeable samples."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -126,6 +127,9 @@ class Problem:
     @property
     def bounds(self) -> Integers:
         return np.array([0, len(self.a.groups)]) if self.strata is None else self.strata
+
+
+Build = Callable[[], Problem]
 
 
 @summing_kernel

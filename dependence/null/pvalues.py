@@ -11,11 +11,13 @@ import numpy as np
 from dependence.caching import cached_property
 from dependence.compiled import Flags, Floats, Integers
 from dependence.null import pearson3, sharing, sources
+from dependence.null.counting import count_reaching
+from dependence.null.forms import Build
 from dependence.null.moments import Moments, Shape, moments, skewness_terms, variance_of
 from dependence.null.sharing import DECISIVE_DEPTH, Likeness
 from dependence.null.sources import Pvalues
 from dependence.null.splitting import Effort
-from dependence.null.tails import Build, Request, count_reaching, exact_tails, sampled_tails
+from dependence.null.tails import Request, exact_tails, sampled_tails
 from dependence.runner import Runner
 
 # Pearson III is trusted above these p-values, for a smooth null and for a lumpy one.
@@ -33,7 +35,6 @@ _FAR = Effort(np.inf, 0.0, careful_to=12.0, walkers=0.6, fewest_climbs=1, most_c
 _WORTH_LISTING = 0.1
 
 _FOCUS_WIDTH = math.log(4)
-_PERMUTATIONS_PER_BLOCK = 100
 
 
 class Tests(NamedTuple):
@@ -51,8 +52,7 @@ class Tests(NamedTuple):
         """Values of T this close are equal up to rounding."""
         return 1e-9 * np.sqrt(variance_of(self.a, self.b)) + 1e-13 * self.a.norm * self.b.norm
 
-    def pearson3(self) -> Floats:
-        null = moments(self.a, self.b)
+    def pearson3(self, null: Moments) -> Floats:
         tail = pearson3.tail(null.standardise(self.observed), null.skewness)
         return np.where(self.constant(), 1.0, tail)
 
@@ -78,7 +78,7 @@ class Engine:
         tests = self.tests
         if permutations:
             return self._count(permutations, runner)
-        found = Pvalues.of(tests.pearson3(), sources.PEARSON3)
+        found = Pvalues.of(tests.pearson3(self._null), sources.PEARSON3)
         varies = ~tests.constant()
         found.source[~varies] = sources.CONSTANT
         if permutations is None:
@@ -101,6 +101,10 @@ class Engine:
         return found.at_least(np.exp(tests.log_least))
 
     @cached_property
+    def _skewness_terms(self) -> Floats:
+        return skewness_terms(self.tests.a, self.tests.b)
+
+    @cached_property
     def _null(self) -> Moments:
         return moments(self.tests.a, self.tests.b)
 
@@ -119,7 +123,7 @@ class Engine:
         """Whether a few samples weigh enough to bend the null away from a Pearson III curve."""
         a, b = self.tests.a, self.tests.b
         singles = a.aa * b.aa / (a.n - 1) / np.maximum(variance_of(a, b), 1e-300)
-        lumps = np.abs(skewness_terms(a, b)[:4]).sum(axis=0) + singles
+        lumps = np.abs(self._skewness_terms[:4]).sum(axis=0) + singles
         return (lumps > _MOST_SKEWNESS_FROM_LUMPS) | (a.n < 20) | self.lattice
 
     def _list(self, which: Integers, found: Pvalues, runner: Runner) -> None:
@@ -152,7 +156,8 @@ class Engine:
                 points, doubt = likeness.translate(party)
                 offsets = np.where(doubt > 0, points - z[i], z[party] - z[i]) * sd[i]
                 doubts.append(doubt)
-                standard, stepped = (z[i], sd[i], likeness.skewness[i]), (doubt > 0) & self.lattice
+                standard = (z[i], sd[i], self._skewness_terms[:, i])
+                stepped = (doubt > 0) & self.lattice
                 request = Request(
                     offsets, slack[i], *standard, stepped, not self.lattice, self.outliner(i)
                 )
@@ -194,13 +199,17 @@ class Engine:
         return replace(_FAR, walkers=_FAR.walkers * min(members**0.3, 2.0))
 
     def _count(self, permutations: int, runner: Runner) -> Pvalues:
-        slack, size = self.tests.slack(), _PERMUTATIONS_PER_BLOCK
-        blocks = [
-            (start, min(size, permutations - start)) for start in range(0, permutations, size)
-        ]
-        shares = [blocks[::2], blocks[1::2]] if self.alone else [blocks]
+        slack = self.tests.slack()
+        shares = [np.s_[::2], np.s_[1::2]] if self.alone else [np.s_[:]]
         jobs = [
-            partial(count_reaching, self.builder(i), slack[i], share, (self.seed, int(key)))
+            partial(
+                count_reaching,
+                self.builder(i),
+                slack[i],
+                permutations,
+                share,
+                (self.seed, int(key)),
+            )
             for i, key in enumerate(self.tests.key)
             for share in shares
         ]

@@ -14,11 +14,10 @@ _NEGLIGIBLE = 1e-13
 
 
 @kernel
-def changes_and_pvalues(x_group: Integers, y_group: Integers, counts: Integers) -> Floats:
+def changes_and_pvalues(
+    x_group: Integers, y_group: Integers, counts: Integers, log_factorial: Floats
+) -> Floats:
     """For each row: its changes, and the chance of as few. NaN if it has any other tie."""
-    log_factorial = np.zeros(x_group.shape[1] + 1)
-    for k in range(2, len(log_factorial)):
-        log_factorial[k] = log_factorial[k - 1] + math.log(k)
     found = np.full((2, len(counts)), np.nan)
     for row, n in enumerate(counts):
         y, tied = y_group[row, :n], n - x_group[row, n - 1]

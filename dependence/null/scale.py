@@ -7,9 +7,9 @@ import numpy as np
 
 from dependence.compiled import Floats
 from dependence.null import enumeration, pearson3
+from dependence.null.forms import Build
 from dependence.null.moments import moments
 from dependence.null.pvalues import Tests
-from dependence.null.tails import Build
 
 
 class Scale(NamedTuple):
@@ -62,6 +62,6 @@ class Null:
             mean = chances @ scale.apply(values)
             variance, cubed = (chances @ (scale.apply(values) - mean) ** k for k in (2, 3))
             skewness = cubed / variance**1.5
-        numbers = (mean, variance, skewness, test.pearson3())
+        numbers = (mean, variance, skewness, test.pearson3(of_t))
         first, second, third, pvalue = (np.asarray(number).item() for number in numbers)
         return cls(first, second, third, pvalue)

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dependence.compiled import Floats, Integers
+from dependence.compiled import Floats
 from dependence.null.forms import Problem
-from dependence.null.walk import Terms, evaluate, shuffles, swap_picks, walk
+from dependence.null.spectral import Spectral
+from dependence.null.walk import Swaps
 
 _KEPT = 0.2
 _WORK = 4.5e8  # depth × swaps tried on a walk × the cost of a swap
@@ -26,24 +27,20 @@ _PATIENCE = 40  # walks from one level before its walkers count as trapped
 class Ladder:
     """One problem, ready to be climbed any number of times."""
 
-    terms: Terms
-    picks: Integers
+    space: Swaps | Spectral
     stride: int  # swaps tried between two recorded places
     slack: float  # values of T this close are ties
 
     @classmethod
-    def of(cls, problem: Problem, slack: float) -> "Ladder":
+    def of(cls, problem: Problem, slack: float, space: Spectral | None = None) -> "Ladder":
         n = len(problem.a.groups)
         movable = n - max(problem.a.sizes.max(), problem.b.sizes.max())
-        stride = math.ceil((movable + 96) / _STOPS)
-        return cls(Terms.of(problem), swap_picks(problem), stride, slack)
+        return cls(space or Swaps.of(problem), math.ceil((movable + 96) / _STOPS), slack)
 
     @property
     def reach(self) -> float:
         """The depth, by Pearson III, beyond which a climb would take many seconds."""
-        row = min(len(self.terms.a_extra), 2 * np.diff(self.terms.a_spans).mean())
-        width = _OVERHEAD + (len(self.terms.b_dense) or row * self.terms.b_factor.shape[1])
-        return max(65.0, _WORK / (self.stride * _STOPS * width))
+        return max(65.0, _WORK / (self.stride * _STOPS * (_OVERHEAD + self.space.swap_cost)))
 
     def climb(
         self, thresholds: Floats, walkers: int, careful_to: float, rng: np.random.Generator
@@ -55,7 +52,7 @@ class Ladder:
         """
         thresholds = thresholds - self.slack
         estimates = np.full(thresholds.shape, -np.inf)
-        starts = shuffles(self.terms, walkers, rng)
+        starts = self.space.shuffles(walkers, rng)
         level, log_chance, fewest = -np.inf, 0.0, max(6, walkers // 2 if walkers > 30 else 0)
         while log_chance > -700:
             visited, values, next_level = self._explore(starts, level, thresholds.max(), rng)
@@ -81,13 +78,14 @@ class Ladder:
         Thresholds above `start` get −∞.
         """
         starts = np.repeat(start[None], max(12, 320 // self.stride), axis=0)
-        top = min(evaluate(self.terms, starts[:1])[0], thresholds.max()) - self.slack
+        height = self.space.walk(starts[:1], -np.inf, 1, 0, rng)[1][0] + self.slack
+        if height < thresholds.min():
+            return np.full(thresholds.shape, -np.inf)
+        top = min(height - self.slack, thresholds.max()) - self.slack
         levels, log_shares, step, stops = [top], [], (top - mean) / 1000, _SETTLING + _STOPS
         while levels[-1] > -np.inf:
             level = levels[-1] - step if levels[-1] > mean and len(levels) < 1500 else -np.inf
-            visited, values = walk(
-                self.terms, self.picks, starts, level, stops, self.stride, rng, False
-            )
+            visited, values = self.space.walk(starts, level, stops, self.stride, rng)
             above = values.reshape(-1, stops)[:, _SETTLING:] > levels[-1]
             log_shares.append(math.log(np.clip(above.mean(), 0.5 / above.size, 0.999)))
             levels.append(level)
@@ -102,9 +100,7 @@ class Ladder:
         """Walk above `level` until enough places lie above a next one."""
         places, values = [], np.empty(0)
         for _ in range(_PATIENCE):
-            visited, found = walk(
-                self.terms, self.picks, starts, level, _STOPS, self.stride, rng, False
-            )
+            visited, found = self.space.walk(starts, level, _STOPS, self.stride, rng)
             places.append(visited)
             values = np.concatenate([values, found])
             next_level = min(self._next_level(values), goal)

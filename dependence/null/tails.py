@@ -1,6 +1,5 @@
 """The engine's jobs. Each builds one problem on a worker, and measures its tail."""
 
-from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +8,10 @@ from scipy.spatial.distance import pdist
 from dependence.compiled import Flags, Floats
 from dependence.null import enumeration, pearson3
 from dependence.null.coarse import stand_in
-from dependence.null.forms import LowRank, Problem
+from dependence.null.forms import Build, LowRank, Problem
+from dependence.null.sharing import LEAST_SKEWNESS
+from dependence.null.spectral import Spectral
 from dependence.null.splitting import Effort, Ladder, log_tails
-from dependence.null.walk import Arrangements, Terms, evaluate, identity, pairings, shuffles
-
-Build = Callable[[], Problem]
 
 _FAR_DEPTH, _AGREEMENT = 25.0, 0.92
 
@@ -28,10 +26,14 @@ class Request(NamedTuple):
     slack: float
     z: float  # the leader's standardised T, and its null's SD and skewness
     sd: float
-    skewness: float
+    skewness_terms: Floats
     stepped: Flags  # members whose T moves in whole steps, at other places than the leader's
     is_rugged: bool = True  # whether T may have low peaks on which walkers get stuck
     outlines: tuple[Build, ...] = ()  # smaller problems that may do, from the smallest up
+
+    @property
+    def skewness(self) -> float:
+        return max(self.skewness_terms.sum(), LEAST_SKEWNESS)
 
 
 def exact_tails(build: Build, log_tables: float, offsets: Floats) -> Floats:
@@ -56,16 +58,13 @@ def sampled_tails(
         # The dropped noise matters fully near the mean and not at all far out, so meet half way.
         shrink = (null.variance[0] / request.sd**2) ** 0.25
         request, offsets = request._replace(sd=request.sd * shrink), offsets * shrink
-    ladder, rng = Ladder.of(problem, request.slack), np.random.default_rng(seed)
-    observed = _observed(ladder.terms) if null is None else null.mean[0] + request.z * request.sd
+    ladder, rng = _ladder(problem, request), np.random.default_rng(seed)
+    observed = ladder.space.observed if null is None else null.mean[0] + request.z * request.sd
     rates = _rates(request, offsets)
     if rates[0].max() <= ladder.reach:
         found = log_tails(ladder, observed + offsets, effort, rng)
         if request.is_rugged:
-            curve = pearson3.tail(request.z + offsets[0] / request.sd, np.array(request.skewness))
-            mean, starts = observed - request.z * request.sd, _high_places(problem)
-            descents = (ladder.descend(start, observed + offsets, mean, rng) for start in starts)
-            found = _confirmed(found, np.log(curve), descents)
+            found = _confirmed(found, ladder, observed, request._replace(offsets=offsets), rng)
     else:
         # Beyond its reach, log p goes on as a straight line in the Pearson III rate.
         grid = (np.geomspace(1.0, 1e5, 4000) - request.z) * request.sd
@@ -78,35 +77,27 @@ def sampled_tails(
     return found.reshape(shifted.shape).mean(axis=2), beyond
 
 
-def _high_places(problem: Problem) -> Arrangements:
-    """The observed arrangement and, without strata, the two monotone ones."""
-    return pairings(problem)[: 3 if problem.strata is None else 1]
+def _ladder(problem: Problem, request: Request) -> Ladder:
+    if not (request.is_rugged and Spectral.suits(problem)):
+        return Ladder.of(problem, request.slack)
+    space = Spectral.of(problem, request.z, request.sd, request.skewness_terms)
+    return Ladder.of(problem, request.slack, space)
 
 
-def _confirmed(found: Floats, expected: Floats, descents: Iterable[Floats]) -> Floats:
+def _confirmed(
+    found: Floats, ladder: Ladder, observed: float, request: Request, rng: np.random.Generator
+) -> Floats:
     """Where the samples form clusters, all the walkers can end on a low peak, and make log p far
-    too small. So a value beyond the `expected` one is checked from the high peaks down."""
+    too small. So a value beyond the Pearson III one is checked from the high peaks down."""
+    scores, thresholds = request.z + request.offsets[0] / request.sd, observed + request.offsets
+    expected = np.log(pearson3.tail(scores, np.array(request.skewness)))
     doubted = (found[0] < np.minimum(expected - 2, -_FAR_DEPTH)) & (expected > -690)
     if not doubted.any():
         return found
+    mean = observed - request.z * request.sd
+    descents = [ladder.descend(start, thresholds, mean, rng) for start in ladder.space.peaks()]
     other = np.max([found, *descents], axis=0)
     return np.where(doubted & (other[0] > _AGREEMENT * found[0]), other, found)
-
-
-def count_reaching(
-    build: Build, slack: float, blocks: list[tuple[int, int]], seed: tuple[int, ...]
-) -> int:
-    """How many plain permutations reach the observed T. Each block is a start and a count."""
-    terms = Terms.of(build())
-    threshold, reaching = _observed(terms) - slack, 0
-    for start, count in blocks:
-        arrangements = shuffles(terms, count, np.random.default_rng([*seed, start]))
-        reaching += int((evaluate(terms, arrangements) >= threshold).sum())
-    return reaching
-
-
-def _observed(terms: Terms) -> float:
-    return evaluate(terms, identity(len(terms.b_groups)))[0]
 
 
 def _rates(request: Request, offsets: Floats) -> Floats:

@@ -3,6 +3,7 @@
 An arrangement holds, for each sample of B (a slot), the sample of A that is paired with it.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ class Terms(NamedTuple):
     a_groups: Arrangements
     a_between: Floats
     a_extra: Floats  # what the diagonal adds to `a_between`
-    a_spans: NDArray[np.uint64]  # for each row of `a_between`, the span outside which it is zero
+    a_spans: NDArray[np.uint64]  # with a factor: for each row of A, the span that is not zero
     b_groups: Integers
     b_dense: Floats  # n × n
     b_factor: Floats  # n × rank
@@ -42,7 +43,8 @@ class Terms(NamedTuple):
         between = np.ascontiguousarray(a.between)
         sizes = np.diff(problem.bounds)
         stratum = np.repeat([problem.bounds[:-1], sizes], sizes, axis=1)
-        groups, spans = a.groups.astype(np.uint16), _spans(between)
+        groups = a.groups.astype(np.uint16)
+        spans = _spans(between if factor.size else between[:0])
         return cls(groups, between, extra, spans, b.groups, dense, factor, stratum)
 
 
@@ -59,9 +61,45 @@ def _spans(between: Floats) -> NDArray[np.uint64]:
     return spans
 
 
-def shuffles(terms: Terms, count: int, rng: np.random.Generator) -> Arrangements:
+@dataclass(frozen=True)
+class Swaps:
+    """The arrangements of a problem, each with its exact T."""
+
+    problem: Problem
+    terms: Terms
+    picks: Integers
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Swaps":
+        return cls(problem, Terms.of(problem), swap_picks(problem))
+
+    @property
+    def observed(self) -> float:
+        return evaluate(self.terms, identity(len(self.terms.b_groups)))[0]
+
+    @property
+    def swap_cost(self) -> float:
+        if len(self.terms.b_dense):
+            return len(self.terms.b_dense)
+        row = min(len(self.terms.a_extra), 2 * np.diff(self.terms.a_spans).mean())
+        return row * self.terms.b_factor.shape[1]
+
+    def shuffles(self, count: int, rng: np.random.Generator) -> Arrangements:
+        return shuffles(self.problem.bounds, count, rng)
+
+    def peaks(self) -> Arrangements:
+        """The observed arrangement and, without strata, the two monotone ones."""
+        return pairings(self.problem)[: 3 if self.problem.strata is None else 1]
+
+    def walk(
+        self, starts: Arrangements, level: float, stops: int, stride: int, rng: np.random.Generator
+    ) -> tuple[Arrangements, Floats]:
+        return walk(self.terms, self.picks, starts, level, stops, stride, rng, False)
+
+
+def shuffles(bounds: Integers, count: int, rng: np.random.Generator) -> Arrangements:
     """Random arrangements, in which each sample stays in its stratum."""
-    first = terms.stratum[0]
+    first = np.repeat(bounds[:-1], np.diff(bounds))
     # One number holds the stratum, a random draw and the sample, since values sort fastest.
     keys = rng.integers(2**32, size=(count, len(first))) << 16
     keys += (first << 48) + np.arange(len(first))

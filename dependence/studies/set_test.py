@@ -13,6 +13,7 @@ from dependence.errors import InputError
 from dependence.methods.batch import join
 from dependence.methods.matrices import Comparison, Side
 from dependence.null import cauchy
+from dependence.null.moments import moments
 from dependence.null.pvalues import Engine
 from dependence.runner import Runner
 
@@ -67,7 +68,8 @@ class SetTest:
         tests = [Comparison("grv", rows[i], columns[j], self.codes, self.seed) for i, j in cells]
         summary, scale = join([test.summary for test in tests])
         where = tuple(np.array(cells).T)
-        rough = np.maximum(summary.pearson3(), np.exp(summary.log_least))
+        curve = summary.pearson3(moments(summary.a, summary.b))
+        rough = np.maximum(curve, np.exp(summary.log_least))
         statistic[where] = scale.apply(summary.observed)
         pvalue[where], refined[where] = self._refine(tests, rough, where[1])
         combined = cauchy.combine(pvalue[where][:, None], _CAUCHY_EXCESS)[0]
