@@ -16,6 +16,7 @@ from dependence.methods.quadratic import Quadratic
 from dependence.methods.table import METHODS
 from dependence.null import sources
 from dependence.null.splitting import Ladder
+from dependence.null.walk import identity
 from dependence.runner import open_runner
 
 SETTINGS = [
@@ -47,8 +48,11 @@ def true_log_pvalue(gene: pd.Series, target: pd.Series, method: str) -> float:
     found = max(estimate[0] if np.isfinite(estimate[0]) else end, summary.log_least[0])
     if found < 1.5 * LOG_DECISIVE and not test.lattice:  # even this climb can miss the gene's peak
         mean = (summary.a.level * summary.b.level)[0]
-        descent = ladder.descend(ladder.space.peaks()[0], observed, mean, rng)[0]
-        return descent if descent > 0.85 * found else found
+        for walkers in (ladder, ladder.slowed(24)):  # a quick descent lags, so a slow one decides
+            descent = walkers.descend(identity(pair.batch.n)[0], observed, mean, rng)[0]
+            if descent < 0.95 * found:
+                return found
+        return descent
     return found
 
 

@@ -149,7 +149,7 @@ class Quadratic(ABC):
             terms = Terms.of(problem)
             values = evaluate(terms, arrangements)[:, None]
             # In small strata, neither monotone pairing need be near the end of the tail.
-            values[1 + values[1:].argmax()] = summit(terms, arrangements[values.argmax()])
+            values[1 + values[1:].argmax()] = summit(terms, arrangements[values.argmax()])[1]
             is_untied = row.x_group[0, -1] == batch.n - 1
             least = untied_least if is_untied else None
             least = least or strata.log_least(row.x_group[0], row.y_group[0], own)

@@ -18,6 +18,7 @@ LEAST_SKEWNESS = 0.05  # a null with less is taken to have this much, when tails
 
 _ALIKE = 1e-7  # profiles this close belong to the very same null
 _UNEXPLAINED = 0.003  # how far scores differ, relatively, between nulls with equal profiles
+_CLIFF_WIDTH, _CLIFFS_BEYOND = 0.1, 7.0
 _SAFETY = 2.2  # the error that is guarded against, in standard deviations
 
 
@@ -28,6 +29,7 @@ class Likeness:
     skewness: Floats
     score: Floats  # the observed value as a normal score
     top: Floats  # the score of the most extreme pairing, where the tail ends
+    low: Floats  # that of the other monotone pairing, past which the tail can fall off a cliff
     profile: Floats  # tests × traits; a distance here is a relative difference in score
 
     @classmethod
@@ -44,7 +46,9 @@ class Likeness:
             0.05 * low / top,
             0.03 * np.log(a.n),
         ]
-        return cls(skewness, _score(null.standardise(observed), skewness), top, np.array(traits).T)
+        return cls(
+            skewness, _score(null.standardise(observed), skewness), top, low, np.array(traits).T
+        )
 
     def twins(self, tests: Integers) -> list[Integers]:
         """Split tests into parties that have the very same null, each in order of score."""
@@ -74,12 +78,13 @@ class Likeness:
         """
         leader, score, top = party[0], self.score[party], self.top[party]
         # Near its end a tail is set by where it ends, so the two ends are lined up.
-        reach = np.clip(score / top, 0.0, None)
-        matched = score * (self.top[leader] / top) ** np.minimum(reach, 1.0) ** 3
+        stretch = (self.top[leader] / top) ** np.clip(score / top, 0.0, 1.0) ** 3
         distance = np.linalg.norm(self.profile[party] - self.profile[leader], axis=1)
         doubt = _SAFETY * np.hypot(distance, _UNEXPLAINED) * (distance > _ALIKE)
-        shift = doubt * np.maximum(np.abs(score), 1.0) * np.minimum(1.0, 2 * abs(1 - reach) ** 0.5)
-        scores = matched + shift * np.array([[0.0], [-1.0], [1.0]])
+        at_cliff = (abs(score / self.low[party] - 1) < _CLIFF_WIDTH) & (score > _CLIFFS_BEYOND)
+        shift = doubt * np.maximum(np.abs(score), 1.0)
+        shift += at_cliff * (doubt > 0) * np.abs(self.low[party] * stretch - self.low[leader])
+        scores = score * stretch + shift * np.array([[0.0], [-1.0], [1.0]])
         skewness = self.skewness[leader]
         return 2 / skewness * ((1 + skewness * scores / 6) ** 3 - 1), doubt
 

@@ -6,7 +6,7 @@ walkers. The product of the shares kept is the probability of the last level.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,6 +42,9 @@ class Ladder:
         """The depth, by Pearson III, beyond which a climb would take many seconds."""
         return max(65.0, _WORK / (self.stride * _STOPS * (_OVERHEAD + self.space.swap_cost)))
 
+    def slowed(self, factor: int) -> "Ladder":
+        return replace(self, stride=factor * self.stride)
+
     def climb(
         self, thresholds: Floats, walkers: int, careful_to: float, rng: np.random.Generator
     ) -> tuple[Floats, float]:
@@ -74,7 +77,7 @@ class Ladder:
     ) -> Floats:
         """Estimate the same from the other end, with walkers that come down from `start`.
 
-        They cannot miss its peak, as a climb can. They lag a little, which makes p too large.
+        They cannot miss its peak, as a climb can. If they lag, p comes out too large.
         Thresholds above `start` get −∞.
         """
         starts = np.repeat(start[None], max(12, 320 // self.stride), axis=0)

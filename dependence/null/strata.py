@@ -15,7 +15,7 @@ from dependence.null.enumeration import table_bounds
 from dependence.null.forms import Form, LowRank, Problem
 from dependence.null.moments import Shape, variance_of
 
-_ROWS_FOR_TRIANGLES = 24
+_ROWS_FOR_TRIANGLES, _WORK_FOR_TRIANGLES = 24, 8_000_000
 
 
 def _bounds(strata: Integers) -> Integers:
@@ -110,7 +110,8 @@ def _stand_in(matrix: Floats, bounds: Integers, blocks: Blocks, weights: Floats)
     if len(scaled) < 4:
         scaled = np.pad(scaled, (0, 4 - len(scaled)))
     form = Form(np.arange(len(scaled)), scaled)
-    return form.sampled_shape(max(1, len(scaled) // _ROWS_FOR_TRIANGLES))
+    rows = max(_ROWS_FOR_TRIANGLES, _WORK_FOR_TRIANGLES // len(scaled) ** 2)
+    return form.sampled_shape(max(1, len(scaled) // rows))
 
 
 def log_least(a_groups: Integers, b_groups: Integers, strata: Integers) -> float:

@@ -13,7 +13,7 @@ from dependence.null.sharing import LEAST_SKEWNESS
 from dependence.null.spectral import Spectral
 from dependence.null.splitting import Effort, Ladder, log_tails
 
-_FAR_DEPTH, _AGREEMENT = 25.0, 0.92
+_FAR_DEPTH, _AGREEMENT, _SLOW_DESCENT = 25.0, 0.92, 8
 
 _MOST_GROUPS_WITH_STEPS = 100
 _SHARES_OF_A_STEP = np.array([0.125, 0.375, 0.625, 0.875])
@@ -95,9 +95,14 @@ def _confirmed(
     if not doubted.any():
         return found
     mean = observed - request.z * request.sd
-    descents = [ladder.descend(start, thresholds, mean, rng) for start in ladder.space.peaks()]
-    other = np.max([found, *descents], axis=0)
-    return np.where(doubted & (other[0] > _AGREEMENT * found[0]), other, found)
+    for peak in ladder.space.peaks():
+        # A quick descent lags, which makes p too large, so it only calls for a slow one.
+        for walkers in (ladder, ladder.slowed(_SLOW_DESCENT)):
+            other = np.maximum(found, walkers.descend(peak, thresholds, mean, rng))
+            if not (missed := doubted & (other[0] > _AGREEMENT * found[0])).any():
+                break
+        found = np.where(missed, other, found)
+    return found
 
 
 def _rates(request: Request, offsets: Floats) -> Floats:

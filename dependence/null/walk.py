@@ -88,8 +88,10 @@ class Swaps:
         return shuffles(self.problem.bounds, count, rng)
 
     def peaks(self) -> Arrangements:
-        """The observed arrangement and, without strata, the two monotone ones."""
-        return pairings(self.problem)[: 3 if self.problem.strata is None else 1]
+        """The top of the observed arrangement's peak and, without strata, the two monotone ones."""
+        peaks = pairings(self.problem)[: 3 if self.problem.strata is None else 1]
+        peaks[0] = summit(self.terms, peaks[0])[0]
+        return peaks
 
     def walk(
         self, starts: Arrangements, level: float, stops: int, stride: int, rng: np.random.Generator
@@ -133,10 +135,11 @@ def swap_picks(problem: Problem) -> Integers:
     return np.concatenate([picks(problem.b), len(problem.a.groups) + picks(problem.a)])
 
 
-def summit(terms: Terms, start: Arrangements) -> float:
-    """T at the peak that swaps lead up to from one arrangement."""
+def summit(terms: Terms, start: Arrangements) -> tuple[Arrangements, float]:
+    """The peak that swaps lead up to from one arrangement, and its T."""
     n, rng = len(start), np.random.default_rng(0)
-    return float(walk(terms, np.arange(n), start[None], 0.0, 1, 8 * n, rng, True)[1][0])
+    places, values = walk(terms, np.arange(n), start[None], 0.0, 1, 8 * n, rng, True)
+    return places[0], values[0]
 
 
 @summing_kernel
