@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from dependence.distances import distance
 from dependence.methods.table import METHODS
 from dependence.simulate.cohort import kidney_cohort
 
@@ -13,6 +14,7 @@ PAPER_GENES, PAPER_SAMPLES, PAPER_CONTROLS = 20_531, 604, 72
 BINARY_METHODS = [name for name, method in METHODS.items() if "binary" in method.targets]
 GENE_KINDS = ("dense", "skewed", "rounded", "sparse", "missing")
 TARGET_KINDS = ("binary", "classes", "numeric")
+DISTANCE_KINDS = ("normal", "populations", "skewed", "rare variants")
 
 
 def workload(
@@ -88,6 +90,24 @@ def patterned(
     truth = rng.integers(len(shapes), size=genes)
     values = np.array(list(shapes.values()))[truth, np.arange(genes)]
     return pd.DataFrame(values), pd.Series(y), pd.Series(np.array(list(shapes))[truth])
+
+
+def unrelated_distances(samples: int, kind: str) -> list[np.ndarray]:
+    """Two independent distance matrices, of one of `DISTANCE_KINDS`."""
+    rng = np.random.default_rng(0)
+    first, second = rng.standard_normal((samples, 20)), rng.standard_normal((samples, 200))
+    if kind == "populations":
+        first, second = (
+            own
+            + 0.4 * rng.standard_normal((count, own.shape[1]))[rng.integers(count, size=samples)]
+            for own, count in ((first, 3), (second, 8))
+        )
+    if kind == "skewed":
+        first, second = np.exp(0.6 * first), np.exp(0.8 * second)
+    if kind == "rare variants":
+        genotypes = rng.binomial(2, 0.01, (samples, 100))
+        return [distance(genotypes, "ibs"), distance(np.exp(0.7 * first), "mahalanobis")]
+    return [distance(own, "euclidean") for own in (first, second)]
 
 
 def pathway_workload(

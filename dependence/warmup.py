@@ -24,4 +24,8 @@ def warm_up() -> None:
     dep.screen(matrix.round(), groups, methods=["xi", "canova"], workers=1)
     dep.screen(matrix, groups, methods="bnnpt", strata=np.arange(40) % 2, workers=1)
     dep.grv(dep.distance(matrix.iloc[1:].T, "nmi"), dep.distance(matrix.T, "euclidean"))
+    line = np.linspace(0.0, 1.0, 400)  # enough samples for a walk on eigenvectors
+    near, wavy = (dep.distance(own, "euclidean") for own in (line, line + 2 * np.sin(999 * line)))
+    for permutations in (None, 9):
+        dep.grv(near, wavy, permutations=permutations)
     dep.compare_cohorts(*[numbers.to_frame("p")] * 2, permutations=19)

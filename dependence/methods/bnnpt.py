@@ -20,7 +20,6 @@ from dependence.methods.quadratic import Measured, Quadratic
 from dependence.methods.target_forms import product_form, product_shape
 from dependence.null.forms import Form, Problem
 from dependence.null.moments import Sums
-from dependence.null.tails import Build
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,8 +95,8 @@ class BaggedBnnpt(Bnnpt):
     def measure(self, rows: Ordered, batch: Batch) -> Measured:
         return Quadratic.measure(self, rows, batch)
 
-    def outlines(self, batch: Batch, log_least: float) -> tuple[Build, ...]:
-        return ()
+    def roundings(self, batch: Batch, levels: list[int]) -> list[tuple[int, int]]:
+        return []
 
     def bounds(self, rows: Ordered) -> Floats:
         # Sampled weights tell tied samples apart.

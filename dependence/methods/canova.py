@@ -52,5 +52,5 @@ METHOD = Method(
         PERMUTATIONS,
     ),
     most_samples=MOST_SAMPLES_FOR_MATRICES,
-    cost=0.2,
+    cost=0.05,
 )

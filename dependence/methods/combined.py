@@ -81,6 +81,6 @@ METHOD = Method(
     make=Combined,
     honours_strata=True,
     most_samples=MOST_SAMPLES_FOR_MATRICES,
-    cost=2.0,
+    cost=1.2,
     growth=1.5,
 )

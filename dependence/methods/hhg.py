@@ -180,6 +180,6 @@ METHOD = Method(
     ),
     most_samples=10_000,
     permutes_each_feature=True,
-    cost=40.0,
+    cost=48.0,
     growth=2.0,
 )

@@ -44,5 +44,5 @@ METHOD = Method(
     make=Hoeffding,
     parameters=(SHARED_PERMUTATIONS,),
     fewest_samples=5,
-    cost=0.8,
+    cost=0.5,
 )

@@ -205,5 +205,5 @@ METHOD = Method(
         Parameter("kmax", "The most neighbours that may vote.", 100, 1, 100_000),
         Parameter("splits", "Random splits to combine. One is the paper's test.", 10, 1, 1000),
     ),
-    cost=1.2,
+    cost=1.5,
 )

@@ -92,5 +92,5 @@ METHOD = Method(
     "distributions. Ann Math Stat 19, 279.",
     make=Ks,
     textbook=True,
-    cost=0.05,
+    cost=0.02,
 )

@@ -74,5 +74,5 @@ METHOD = Method(
     citation="Cox (1958), The regression analysis of binary sequences. J R Stat Soc B 20, 215.",
     make=Logistic,
     textbook=True,
-    cost=0.1,
+    cost=0.05,
 )

@@ -80,7 +80,7 @@ class Parameter:
 SEED = Parameter("seed", "Fixes every random draw, so a run can be repeated.", 0, 0, 2**63 - 1)
 PERMUTATIONS = Parameter(
     "permutations",
-    "Leave empty for an accurate p-value at any size. A number counts that many plain "
+    "Leave empty for an accurate p-value at any size. A number counts that many random "
     "permutations; 0 reads the Pearson III curve.",
     None,
     0,

@@ -149,6 +149,6 @@ METHOD = Method(
     "Science 334, 1518.",
     make=Mic,
     parameters=(SHARED_PERMUTATIONS,),
-    cost=1.0,
+    cost=0.25,
     growth=1.6,
 )

@@ -141,5 +141,5 @@ METHOD = Method(
     honours_strata=True,
     parameters=(PERMUTATIONS,),
     most_samples=MOST_SAMPLES_FOR_MATRICES,
-    cost=0.2,
+    cost=0.05,
 )

@@ -18,7 +18,9 @@ from dependence.null import pearson3
 from dependence.null.forms import Form, Problem
 from dependence.null.walk import Arrangements, identity, shuffles, swap_picks
 
-_FEWEST_SAMPLES = 1000
+_FEWEST_SAMPLES = 400
+# The noise fits lumpy pair effects less well. The slower the exact walk, the more is put up with.
+_LUMPS_PER_SAMPLE = 1 / 8000
 _RANK, _SPARE_VECTORS, _ROUNDS = 16, 16, 5
 # The noise is held as −log of its tail probability, in this many grades to a unit.
 _GRADES, _DEEPEST = 64, 690
@@ -78,12 +80,13 @@ class Spectral:
     picks: Integers
     observed: float
 
-    swap_cost = 0.0
+    swap_cost = _RANK**2
 
     @staticmethod
-    def suits(problem: Problem) -> bool:
+    def suits(problem: Problem, skewness_terms: Floats) -> bool:
         is_dense = isinstance(problem.b, Form) and problem.strata is None
-        return is_dense and len(problem.a.groups) >= _FEWEST_SAMPLES
+        n, lumps = len(problem.a.groups), np.abs(skewness_terms[1:4]).sum()
+        return is_dense and n >= _FEWEST_SAMPLES and lumps <= n * _LUMPS_PER_SAMPLE
 
     @classmethod
     def of(cls, problem: Problem, z: float, sd: float, skewness_terms: Floats) -> "Spectral":

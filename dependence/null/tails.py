@@ -78,7 +78,7 @@ def sampled_tails(
 
 
 def _ladder(problem: Problem, request: Request) -> Ladder:
-    if not (request.is_rugged and Spectral.suits(problem)):
+    if not (request.is_rugged and Spectral.suits(problem, request.skewness_terms)):
         return Ladder.of(problem, request.slack)
     space = Spectral.of(problem, request.z, request.sd, request.skewness_terms)
     return Ladder.of(problem, request.slack, space)

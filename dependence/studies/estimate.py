@@ -7,7 +7,7 @@ from dependence.studies.screen import Methods, choose_methods
 LONG_RUN_SECONDS = 30
 
 # Core-seconds at n = 604: for one BNNPT feature, and for one plain permutation or one bag.
-_FEATURE, _PERMUTATION, _BAGGING = 8e-4, 4e-5, 0.05
+_FEATURE, _PERMUTATION, _BAGGING = 7e-4, 4e-5, 0.05
 _HHG_PERMUTATION = 4e-4
 _HHG_ON_NUMBERS, _WITH_STRATA = 5.0, 5.0
 

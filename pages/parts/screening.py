@@ -48,7 +48,7 @@ def start(workspace: Workspace, shortlist: list[str] | None = None) -> None:
     """Run the chosen methods that fit, or those of them that the screen on hand lacks."""
     data, design, methods = workspace.loaded, workspace.design, _fitting(workspace)
     earlier = workspace.analysis if workspace.is_screened else None
-
+    prepared = workspace.kept("prepared", (data, design))
     workspace.gene = workspace.gene if earlier else None
     slow = _slow(workspace, methods) if shortlist else {}
     quick = {name: params for name, params in methods.items() if name not in slow}
@@ -57,7 +57,7 @@ def start(workspace: Workspace, shortlist: list[str] | None = None) -> None:
     def work(progress: Progress, **where: Any) -> Analysis:
         analysis, parts = earlier, Runner(progress=progress).parts([1] * len(stages))
         for (chosen, genes), part in zip(stages, parts, strict=True):
-            run = analysis.extended if analysis else Prepared.of(data, design).analyse
+            run = analysis.extended if analysis else (prepared or Prepared.of(data, design)).analyse
             analysis = run(chosen, shortlist=genes, progress=part.report, **where)
         assert analysis is not None
         return analysis

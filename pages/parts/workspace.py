@@ -77,6 +77,11 @@ class Workspace:
             kept = self._latest[slot] = (key, compute())
         return kept[1]
 
+    def kept(self, slot: str, key: Any) -> Any:
+        """What `latest` holds for this key, or None."""
+        own_key, value = self._latest.get(slot, (None, None))
+        return value if own_key == key else None
+
     def recent(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """For small things about the current data: keep the last hundred."""
         recent = self._recent  # new data bring a new store, even while this computes
