@@ -46,7 +46,7 @@ def split_rows(name: str, lines: list[str], separator: str) -> Rows:
     if declared := re.fullmatch(r'"?sep=([\t;|, :])"?\s*', lines[0]):
         lines, first_line, separator = lines[1:], 2, declared[1]
     if separator == " ":
-        lines = [" ".join(line.split()) for line in lines]
+        lines = [_single_spaced(line) for line in lines]
     if not any('"' in line for line in lines):
         return rows_of(name, list(enumerate(lines, first_line)), separator, separator)
 
@@ -59,6 +59,13 @@ def split_rows(name: str, lines: list[str], separator: str) -> Rows:
                 f"Line {number} of {name} opens a quotation mark that is never closed."
             ) from error
     return rows_of(name, numbered, UNIT_SEPARATOR, separator)
+
+
+def _single_spaced(line: str) -> str:
+    """Runs of spaces become one, except within quotation marks."""
+    parts = line.strip().split('"')
+    parts[::2] = (" ".join(f"|{part}|".split())[1:-1] for part in parts[::2])
+    return '"'.join(parts)
 
 
 def _unquoted(line: str, following: Iterator[str], separator: str) -> str:
@@ -103,4 +110,8 @@ def guess_separator(lines: list[str], is_ragged: bool = False) -> str:
             default=0,
         )
 
-    return max(SEPARATORS, key=agreement)
+    # In a draw with spaces, commas as in "1,5 2,5" are decimal marks.
+    has_decimal_commas = any(re.search(r"\d,\d[\de+-]* +-?\d+,\d", line) for line in head[-2:])
+    return max(
+        SEPARATORS, key=lambda mark: agreement(mark) - (mark == "," and has_decimal_commas) / 2
+    )

@@ -158,6 +158,12 @@ def test_an_address_is_only_a_path(tmp_path, monkeypatch):
         load((tmp_path / "a.csv").as_uri())
 
 
+def test_space_separated_names_keep_their_own_spaces_and_commas(read):
+    assert list(read('gene  a "b  c"\nA 1 2\nB   3 4\n').matrix.columns) == ["a", "b  c"]
+    matrix = read("gene a b,c\nA 0,25 1,5\nB 2,5 3,5\n").matrix
+    assert matrix.to_dict("list") == {"a": [0.25, 2.5], "b,c": [1.5, 3.5]}
+
+
 PACKERS = {"": bytes, ".gz": gzip.compress, ".bz2": bz2.compress, ".XZ": lzma.compress}
 IDS = st.text("abXY019é-_.,;\"' ", max_size=6).map(lambda middle: f"i{middle}j")
 
