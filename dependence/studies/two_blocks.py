@@ -55,7 +55,7 @@ def adjusted(blocks: Blocks, design: BlockDesign) -> tuple[Blocks, pd.Series | N
         matrices[block], removed = without_covariates(
             matrices[block], blocks.samples, design.covariates, design.seed
         )
-        notes.append(" ".join([f"{blocks.names[block]}:", note, *removed]))
+        notes.append(" ".join([f"For {blocks.names[block]}:", note, *removed]))
     strata, within = strata_column(blocks.samples, design.strata)
     notes += within
     return replace(blocks, matrices=(matrices[0], matrices[1]), notes=tuple(notes)), strata
@@ -74,7 +74,7 @@ def compare_blocks(blocks: Blocks, design: BlockDesign) -> tuple[dict[str, Compa
         if not holds_genotypes(matrix) and (missing := int(table.isna().sum().sum())):
             table = table.dropna(axis=1, how="all").fillna(table.mean())
             gaps = counted(missing, "missing value")
-            notes.append(f"{blocks.names[block]}: {gaps} took the mean of the feature.")
+            notes.append(f"For {blocks.names[block]}: {gaps} took the mean of the feature.")
         found.append(distance(table, name))
     first, second = found
     tests = {m: Comparison.of(m, first, second, strata, design.seed) for m in ("grv", "mantel")}

@@ -110,6 +110,7 @@ def _results(title: str, table: pd.DataFrame) -> None:
             )
     else:
         show.headline(title)
+        show.small("Each cell is the power: the share of simulated data sets in which p passed.")
         show.chart(learning.power_grid(table), "Power of each method")
         if "level" not in table:
             st.caption(
