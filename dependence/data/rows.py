@@ -64,6 +64,7 @@ def split_rows(name: str, lines: list[str], separator: str) -> Rows:
 def _single_spaced(line: str) -> str:
     """Runs of spaces become one, except within quotation marks."""
     parts = line.strip().split('"')
+    # The bars keep a space that stands next to a quotation mark.
     parts[::2] = (" ".join(f"|{part}|".split())[1:-1] for part in parts[::2])
     return '"'.join(parts)
 

@@ -113,5 +113,5 @@ METHOD = Method(
     honours_strata=True,
     parameters=(PERMUTATIONS,),
     most_samples=MOST_SAMPLES_FOR_MATRICES,
-    cost=0.3,
+    cost=0.6,
 )

@@ -59,5 +59,5 @@ METHOD = Method(
     honours_strata=True,
     parameters=(PERMUTATIONS,),
     most_samples=MOST_SAMPLES_FOR_MATRICES,
-    cost=0.9,
+    cost=1.5,
 )

@@ -1,5 +1,6 @@
 """One test's null, drawn out for a reader."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -52,7 +53,7 @@ class NullPicture:
         """The statistic of each of those permutations, or of as many others as are quick."""
         quick = int(np.clip(1e9 / len(self.problem.a.groups) ** 2, 200, 2000))
         if count is None and isinstance(self.problem.b, Form):
-            of_a, of_b = np.split(self.arrangements(100 if quick > 200 else 40), 2)
+            of_a, of_b = np.split(self.arrangements(20 * math.ceil(quick**0.5 / 10)), 2)
             return self.scale.apply(crossed(self.problem, of_a, of_b).ravel())
         values = evaluate(Terms.of(self.problem), self.arrangements(count or quick))
         return self.scale.apply(values)

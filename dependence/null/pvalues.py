@@ -202,15 +202,8 @@ class Engine:
         slack = self.tests.slack()
         shares = [np.s_[::2], np.s_[1::2]] if self.alone else [np.s_[:]]
         jobs = [
-            partial(
-                count_reaching,
-                self.builder(i),
-                slack[i],
-                permutations,
-                share,
-                (self.seed, int(key)),
-            )
-            for i, key in enumerate(self.tests.key)
+            partial(count_reaching, self.builder(i), slack[i], permutations, share, seed)
+            for i, seed in enumerate((self.seed, int(key)) for key in self.tests.key)
             for share in shares
         ]
         reaching = np.reshape(runner.run(jobs), (-1, len(shares))).sum(axis=1)

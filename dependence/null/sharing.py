@@ -18,6 +18,7 @@ LEAST_SKEWNESS = 0.05  # a null with less is taken to have this much, when tails
 
 _ALIKE = 1e-7  # profiles this close belong to the very same null
 _UNEXPLAINED = 0.003  # how far scores differ, relatively, between nulls with equal profiles
+# A far score within this share of `low` may lie on the other side of the leader's cliff.
 _CLIFF_WIDTH, _CLIFFS_BEYOND = 0.1, 7.0
 _SAFETY = 2.2  # the error that is guarded against, in standard deviations
 

@@ -81,10 +81,10 @@ class Ladder:
         Thresholds above `start` get −∞.
         """
         starts = np.repeat(start[None], max(12, 320 // self.stride), axis=0)
-        height = self.space.walk(starts[:1], -np.inf, 1, 0, rng)[1][0] + self.slack
-        if height < thresholds.min():
+        height = self.space.walk(starts[:1], -np.inf, 1, 0, rng)[1][0]
+        if height < thresholds.min() - self.slack:
             return np.full(thresholds.shape, -np.inf)
-        top = min(height - self.slack, thresholds.max()) - self.slack
+        top = min(height, thresholds.max()) - self.slack
         levels, log_shares, step, stops = [top], [], (top - mean) / 1000, _SETTLING + _STOPS
         while levels[-1] > -np.inf:
             level = levels[-1] - step if levels[-1] > mean and len(levels) < 1500 else -np.inf
