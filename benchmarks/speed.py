@@ -1,6 +1,6 @@
 """Time every method and study beside its peer, through Python, the command line and the browser.
 
-It needs the `benchmark` extra, Chromium and Linux, and takes over an hour. Name sections to run
+It needs the `benchmark` extra, Chromium and Linux, and takes about two hours. Name sections to run
 only those.
 """
 
