@@ -12,6 +12,7 @@ from dependence.errors import InputError
 SEPARATORS = ("\t", ";", "|", ",", " ")
 # Joins fields that may themselves hold any of the separators.
 UNIT_SEPARATOR = "\x1f"
+_NUMBER_LIKE = re.compile(r"[-+\d.,e]*|#?n/?an?|q", re.IGNORECASE)  # q stands for a quoted field
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,9 @@ def guess_separator(lines: list[str], is_ragged: bool = False) -> str:
             default=0,
         )
 
-    # In a draw with spaces, commas as in "1,5 2,5" are decimal marks.
-    has_decimal_commas = any(re.search(r"\d,\d[\de+-]* +-?\d+,\d", line) for line in head[-2:])
-    return max(
-        SEPARATORS, key=lambda mark: agreement(mark) - (mark == "," and has_decimal_commas) / 2
-    )
+    def leaves_numbers(separator: str) -> bool:
+        cells = (cell for line in head[-2:] for cell in line.split(separator)[1:])
+        return all(_NUMBER_LIKE.fullmatch(cell.strip()) for cell in cells)
+
+    # Names can hold another separator just as evenly, so the values settle a draw.
+    return max(SEPARATORS, key=lambda mark: (agreement(mark), leaves_numbers(mark)))

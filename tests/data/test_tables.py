@@ -164,6 +164,11 @@ def test_space_separated_names_keep_their_own_spaces_and_commas(read):
     assert matrix.to_dict("list") == {"a": [0.25, 2.5], "b,c": [1.5, 3.5]}
 
 
+def test_the_values_settle_which_of_two_even_marks_separates(read):
+    matrix = read("gene,a,b;c\nA;1x,0.25,1\nB;2x,2,NA\n").matrix
+    assert (list(matrix.index), list(matrix.columns)) == (["A;1x", "B;2x"], ["a", "b;c"])
+
+
 PACKERS = {"": bytes, ".gz": gzip.compress, ".bz2": bz2.compress, ".XZ": lzma.compress}
 IDS = st.text("abXY019é-_.,;\"' ", max_size=6).map(lambda middle: f"i{middle}j")
 
