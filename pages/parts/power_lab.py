@@ -110,7 +110,10 @@ def _results(title: str, table: pd.DataFrame) -> None:
             )
     else:
         show.headline(title)
-        show.small("Each cell is the power: the share of simulated data sets in which p passed.")
+        show.small(
+            "Each cell is the share of simulated data sets in which p passed: the power, or the "
+            "rate of false positives where there is nothing to find."
+        )
         show.chart(learning.power_grid(table), "Power of each method")
         if "level" not in table:
             st.caption(
