@@ -22,7 +22,7 @@ def count_reaching(
     if isinstance(problem.b, Form):
         return _count_crossed(problem, slack, permutations, share, seed)
     terms, reaching = Terms.of(problem), 0
-    threshold = evaluate(terms, identity(len(problem.a.groups)))[0] - slack
+    threshold = terms.observed - slack
     for start in range(0, permutations, _PERMUTATIONS_PER_BLOCK)[share]:
         count = min(_PERMUTATIONS_PER_BLOCK, permutations - start)
         arrangements = shuffles(problem.bounds, count, np.random.default_rng([*seed, start]))

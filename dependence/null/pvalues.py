@@ -111,7 +111,9 @@ class Engine:
     @cached_property
     def _likeness(self) -> Likeness:
         tests = self.tests
-        return Likeness.of(tests.a, tests.b, self._null, tests.observed, tests.ends)
+        return Likeness.of(
+            tests.a, tests.b, self._null, self._skewness_terms, tests.observed, tests.ends
+        )
 
     @cached_property
     def _standardised(self) -> tuple[Floats, Floats, Floats]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dependence.compiled import Flags, Floats, Integers
-from dependence.null.moments import Moments, Shape, skewness_terms
+from dependence.null.moments import Moments, Shape
 
 # A screen's p-values are held to a factor of 2 down to about exp(−21), and to 15% of log p below.
 DECISIVE_DEPTH = 21.0
@@ -34,13 +34,15 @@ class Likeness:
     profile: Floats  # tests × traits; a distance here is a relative difference in score
 
     @classmethod
-    def of(cls, a: Shape, b: Shape, null: Moments, observed: Floats, ends: Floats) -> "Likeness":
-        """`ends` holds T for the two monotone pairings."""
+    def of(
+        cls, a: Shape, b: Shape, null: Moments, terms: Floats, observed: Floats, ends: Floats
+    ) -> "Likeness":
+        """`terms` are those of the skewness. `ends` holds T for the two monotone pairings."""
         skewness = np.maximum(null.skewness, LEAST_SKEWNESS)
         low, top = np.maximum(_score(null.standardise(np.sort(ends, axis=0)), skewness), 0.1)
         clumping = [m.ppp / np.maximum(m.aa + m.pp, 1e-200) ** 1.5 for m in (a, b)]
         traits = [
-            *(skewness_terms(a, b) * np.array([[0.1], [0.1], [0.2], [0.3], [0.04]])),
+            *(terms * np.array([[0.1], [0.1], [0.2], [0.3], [0.04]])),
             clumping[0],
             0.5 * clumping[1],
             0.2 * np.log(top),

@@ -47,6 +47,10 @@ class Terms(NamedTuple):
         spans = _spans(between if factor.size else between[:0])
         return cls(groups, between, extra, spans, b.groups, dense, factor, stratum)
 
+    @property
+    def observed(self) -> float:
+        return evaluate(self, identity(len(self.b_groups)))[0]
+
 
 @summing_kernel
 def _spans(between: Floats) -> NDArray[np.uint64]:
@@ -75,7 +79,7 @@ class Swaps:
 
     @property
     def observed(self) -> float:
-        return evaluate(self.terms, identity(len(self.terms.b_groups)))[0]
+        return self.terms.observed
 
     @property
     def swap_cost(self) -> float:

@@ -33,7 +33,7 @@ EXPRESSION_DISTANCES = tuple(name for name in DISTANCES if name not in (*GENOTYP
 SMALLEST_SET, LARGEST_SET = 5, 200
 _NAMED_ALIKE = "are they named alike?"
 
-# A full grid holds about thirty n × n matrices on each worker.
+# A full grid holds sixteen n × n matrices on each worker.
 MOST_SAMPLES = MOST_SAMPLES_FOR_MATRICES // 2
 _WORKING_MATRICES = 3  # what a set holds besides one for each distance
 
